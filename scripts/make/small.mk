@@ -1,0 +1,13 @@
+# Flags that make the device program small. Each was kept because 'make size' showed a gain.
+
+small-cflags := -ffunction-sections -fdata-sections -fomit-frame-pointer \
+	-fno-asynchronous-unwind-tables -fno-unwind-tables
+
+# Without RELRO the file needs no padding between its segments. The segments keep the linker's
+# own alignment: a lower max-page-size would not load on kernels with 16K or 64K pages.
+small-ldflags := -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
+
+small-cflags-gcc-riscv := -msave-restore
+small-cflags-gcc-x86 := -malign-data=abi
+
+small-cflags += $(small-cflags-$(compiler)-$(ARCH))
