@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The user's command, as a child that waits until the events are ready. There is at most one. */
+#pragma once
+
+#include "core/lib/types.h"
+
+/* Forks, and sets plan.target.child. With @quiet_stdout the command's stdout goes to stderr. */
+int child_prepare(char **command, bool quiet_stdout);
+/* Lets it exec. Fails, reported, if that does. */
+int child_start(void);
+/* Whether it has ended. Does not wait. */
+bool child_ended(void);
+/* Ends it with SIGTERM if it still runs, and waits. Returns its exit status; 0 if mote ended it. */
+int child_finish(void);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The lossless codec: records to the payloads of blocks, and back.
+ *
+ * Records are coded in runs. A run is one stretch of the range coder and ends at a flush; it fills
+ * one block, or several when BLOCK_MORE says so. The model lives on from run to run, until a
+ * restart. A restart declares the model's sizes, and each layout is declared at its first use
+ * after one, so decoding can begin at any restart with no other knowledge.
+ *
+ * The caller owns all storage. Decoding gives a record that synthesizes to the same bytes.
+ */
+#pragma once
+
+#include "core/record/record.h"
+
+/* Gets each finished payload with its BLOCK_RESTART, BLOCK_SEGMENT and BLOCK_MORE flags. */
+typedef void payload_fn(void *context, unsigned int flags, const void *payload, size_t size);
+
+struct codec;
+
+struct encoder_setup {
+	unsigned int model_bits; /* scales every table of the model: CONFIG_CODEC_MODEL_BITS */
+	u32 time_unit; /* nanoseconds, at least 1: times that it divides cost less */
+	size_t payload_size; /* at most BLOCK_PAYLOAD_MAX */
+	payload_fn *emit;
+	void *context;
+};
+
+/* The bytes, aligned to 8, that a codec needs: a constant expression. */
+#define CODEC_MEMORY(model_bits) (64 * KIB + (64u << (model_bits)))
+
+/* Its first block starts a segment. @memory need not be clear. */
+struct codec *encoder_init(void *memory, const struct encoder_setup *setup);
+/* Codes a record. A run ends by itself when its payload is nearly full. */
+void encoder_put(struct codec *codec, const struct record *record);
+/* Emits all that is pending, if anything is. */
+void encoder_flush(struct codec *codec);
+/* Flushes, and forgets the model: the next block has BLOCK_RESTART and @flags. */
+void encoder_restart(struct codec *codec, unsigned int flags);
+/* Trades size for speed, from the next restart on: for when the recorder is falling behind. */
+void encoder_hurry(struct codec *codec, bool hurry);
+
+/* The decoder takes any device's model, and has room for a record. */
+#define DECODER_MEMORY (16 * MIB)
+/* The most payload bytes in one run. */
+#define RUN_MAX (1 * MIB)
+
+struct codec *decoder_init(void *memory);
+/*
+ * Starts on a run: the joined payloads of its blocks, and the flags of the first. After a gap or
+ * an error the caller must skip to a run with BLOCK_RESTART. Returns 0 or -EBADMSG.
+ */
+int decoder_start(struct codec *codec, unsigned int flags, const void *run, size_t size);
+/* Returns 1 with a record that lasts until the next call, 0 at the run's end, or -EBADMSG. */
+int decoder_next(struct codec *codec, struct record *record);

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one poll loop: lanes, merged by time, through the task table and the gate, to the output.
+ * This is the side of it that sources and outputs call; all of it belongs to one thread.
+ */
+#pragma once
+
+#include "core/pipe/source.h"
+
+/* May be called at any time, as when a CPU comes online. Fails, reported, past the limit. */
+int loop_add_lane(struct lane *lane);
+
+/* A record from a lane, with its event set. It need only last for the call. */
+void loop_deliver(struct record *record);
+
+/* What a source makes up goes straight to the output, with the time of the record in hand. */
+void emit_note(enum note_type type, u64 a, u64 b, const void *data, size_t size);
+/* @size is a multiple of 8. */
+void emit_sideband(u32 type, u16 misc, const void *body, size_t size);
+/* A piece of any size of a NOTE_FILE that has @total bytes. */
+void emit_file(const char *name, u64 offset, u64 total, const void *data, size_t size);
+/* One "key=value" of NOTE_INFO. */
+void emit_info(const char *format, ...) PRINTF(1, 2);
+
+/* Keeps a sentence that every segment then carries as a "notice"; it does not print it. */
+void loop_notice(const char *format, ...) PRINTF(1, 2);
+
+/* The time on the plan's clock. */
+u64 loop_now(void);
+/* Ends the run cleanly, as a signal does. */
+void loop_stop(void);
+
+/* The task's name, or NULL if it is not known. It lasts until the next record. */
+const char *loop_task_name(u32 pid, u32 tid);

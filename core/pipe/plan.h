@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The plan: what the user asked to have traced, and how. Options fill it in; from the moment that
+ * the sources are open it does not change. The command gives it storage for the events.
+ */
+#pragma once
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "core/event/event.h"
+
+/* As plan.clock: the kernel's own perf clock, which user space cannot read. */
+#define CLOCK_UNREADABLE (-1)
+
+struct target {
+	bool all_cpus;
+	/* Checked lists for scan_range(), or NULL. */
+	const char *cpus;
+	const char *pids;
+	const char *tids;
+	pid_t child; /* the command, forked and waiting to exec; 0 if there is none */
+};
+
+struct plan {
+	struct target target;
+	struct event *events;
+	unsigned int nr_events, max_events;
+	char *names; /* room for plan_keep() */
+	size_t names_left;
+	clockid_t clock; /* of every record's time */
+	u64 delay; /* events start this long after the command */
+	u64 stop_after; /* or 0 */
+	u64 flush_time;
+	bool recording; /* records go to a sink, and not to text lines */
+	pid_t own_tids[2]; /* mote's threads, to keep them out of its trace; the second may be 0 */
+};
+
+extern struct plan plan;
+
+#define for_each_event(event) \
+	for (struct event *event = plan.events; event < plan.events + plan.nr_events; event++)
+
+/* Adds a zeroed event with its name (copied), index and leader set. NULL, reported, when full. */
+struct event *plan_add_event(const char *name, size_t length);
+/* A NUL-terminated copy that lasts for the run. NULL, reported, when there is no room. */
+const char *plan_keep(const char *text, size_t length);
+
+/* Whether CPUs are traced, whoever runs on them. A command then only sets the duration. */
+static inline bool plan_is_system_wide(void)
+{
+	const struct target *target = &plan.target;
+
+	return !target->pids && !target->tids &&
+	       (target->all_cpus || target->cpus || !target->child);
+}
+
+/* Whether the command and its children are what is traced. */
+static inline bool plan_traces_child(void)
+{
+	return !plan_is_system_wide() && !plan.target.pids && !plan.target.tids;
+}
+
+/* Whether events should wait for the command's exec, to leave out mote's part of the child. */
+static inline bool plan_starts_on_exec(void)
+{
+	return plan_traces_child() && !plan.delay;
+}
