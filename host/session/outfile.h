@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The file that -o names. It appears whole or not at all: an older file of that name stays as it is
+ * until the new one is complete, and an error or a signal leaves nothing behind. One is open at a
+ * time. "-", a pipe or a character device is written directly, and may not be seekable.
+ */
+#pragma once
+
+#include <stdio.h>
+
+/* Refuses a @path that is one of @inputs, which ends with NULL. Returns NULL after a message. */
+FILE *outfile_open(const char *path, char *const *inputs);
+
+/*
+ * Puts the file in place, or discards it if @error is negative. Write errors are found and reported
+ * here, so writers need not check. Returns @error, or an error of its own.
+ */
+int outfile_close(FILE *file, int error);

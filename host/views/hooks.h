@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* How other folders add to 'script' and 'report'. Views print to stdout, through stdio. */
+#pragma once
+
+#include "host/registry.h"
+#include "host/session/replay.h"
+
+/* Knows how to show some kind of sample. Every member may be NULL. */
+struct script_printer {
+	const struct option_entry *options;
+	/* Runs before the replay. Returns 0 or a reported error. */
+	int (*begin)(struct session *session);
+	/* Takes over a hit, and prints its lines now or later. Returns false if it is not its own.
+	 */
+	bool (*lines)(const struct hit *hit);
+	/* Appends the printable text that follows "EVENT: ". Returns false if it is not its own. */
+	bool (*payload)(const struct hit *hit, GString *line);
+	/* Prints what lines() held back: script is about to print a line itself, or to end. */
+	void (*flush)(void);
+	void (*end)(void);
+};
+
+#define SCRIPT_PRINTER(printer) REGISTER(script_printers, printer)
+
+/*
+ * A kind of report. The one that is asked for runs; else the one that best suits the first
+ * recording; else the profile. Functions that return an int give 0 or a reported error.
+ */
+struct report_kind {
+	const struct option_entry *options; /* or NULL */
+	/* Optional: whether one of its options was given. */
+	bool (*asked)(void);
+	/* Optional: above 0 if it should be the default for this recording. The highest wins. */
+	unsigned int (*suits)(const struct session *session);
+	/* Takes in each recording in turn. The session is closed afterwards. */
+	int (*add)(struct session *session);
+	int (*print)(void);
+};
+
+#define REPORT_KIND(kind) REGISTER(report_kinds, kind)
