@@ -7,16 +7,32 @@
 /* The most events in one recording, on any device. */
 #define EVENTS_MAX 4096
 
+/* What the event's own string or its kind has decided, so that options do not. */
+enum {
+	EVENT_OWN_PERIOD = 1 << 0, /* -F and -c pass it over */
+	EVENT_OWN_STACK = 1 << 1,  /* -g and --call-graph do */
+	EVENT_OWN_FIELDS = 1 << 2, /* and so do the options that add other sample fields */
+	EVENT_OWN_INHERIT = 1 << 3,
+	EVENT_OWN_LEVELS = 1 << 4,   /* :u, :k or :h */
+	EVENT_MOST_PRECISE = 1 << 5, /* :P */
+};
+
 struct event {
 	struct perf_event_attr attr;
 	struct layout layout; /* layout.event is its index */
 	const char *name;
 	u16 leader; /* the index of its group's leader; its own if it is alone */
-	u16 flags; /* NOTE_EVENT_ */
+	u16 flags;  /* NOTE_EVENT_ */
 
 	/* The rest is the device's. */
-	const char *filter; /* for the kernel, in tracefs syntax */
+	u8 settled;    /* EVENT_ */
+	bool cpu_wide; /* it is opened once per CPU whatever the target, and never inherited */
 	/* It is opened CPU-wide since it cannot be inherited: the gate keeps the target's hits. */
 	bool targets_only;
-	u32 segment; /* the last one that described it */
+	u32 segment;	    /* the last one that described it */
+	const char *filter; /* for the kernel, in tracefs syntax */
+	const char *cgroup; /* -G: a path below the mount point */
+	const char *cpus;   /* those that its PMU serves, for scan_range(); NULL for all */
+	/* Optional: gets each descriptor once it has a ring, also on a CPU that comes online. */
+	int (*opened)(const struct event *event, int cpu, int fd);
 };

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The kinds of event that other drivers resolve, each behind its Kconfig symbol.
+ *
+ * Such a function adds any number of events with plan_add_event(), named without terms or
+ * modifiers. It sets attr.type, the config words, and the sample_type bits and register masks that
+ * the kind needs. It reports its own errors, with spec_error() or spec_unknown() where they fit.
+ *
+ * Afterwards the common terms (name, period, freq, call-graph, inherit...) and the modifiers are
+ * applied to each new event; @spec holds only the other terms. perf_source then adds TID, TIME, an
+ * id where one is needed, and what the options ask for, and sets attr.size and the layout.
+ *
+ * An event that has attr.sample_period = 1 is traced and not profiled: it also gets CPU and PERIOD,
+ * no IP unless it has a stack, and -F passes it over. See struct event for settled, cpu_wide,
+ * targets_only and opened.
+ */
+#pragma once
+
+#include "core/event/spec.h"
+
+/* CONFIG_TRACEPOINTS: SPEC_TRACEPOINT. It gets no terms. */
+int tracepoint_add_events(const struct spec *spec);
+/* CONFIG_PROBES: SPEC_KPROBE to SPEC_URETPROBE. It gets no terms. */
+int probe_add_event(const struct spec *spec);
+/* CONFIG_BPF_OUTPUT: the name bpf-output. It refuses the terms that it does not know. */
+int bpf_output_add_event(const struct spec *spec);
+/* CONFIG_BPF: SPEC_OBJECT. Likewise. */
+int bpf_add_object(const struct spec *spec);
