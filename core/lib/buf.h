@@ -18,11 +18,12 @@ struct buf {
 	char *text;
 	size_t size;
 	size_t length;
+	bool verbatim; /* %s does not escape: for paths, and text that is no one's to read yet */
 };
 
 /* Declares an empty buf with its storage on the stack. */
-#define BUF(name, bytes)              \
-	char name##_storage[bytes];   \
+#define BUF(name, bytes)            \
+	char name##_storage[bytes]; \
 	struct buf name = buf_init(name##_storage, sizeof(name##_storage))
 
 static inline struct buf buf_init(char *storage, size_t size)

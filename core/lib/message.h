@@ -17,6 +17,7 @@ struct messages {
 	const char *program;
 	int fd; /* standard error, or the kernel log in a daemon */
 	bool verbose;
+	const char *where; /* if set, the place in a file that messages are about */
 };
 
 extern struct messages messages;

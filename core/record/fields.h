@@ -34,6 +34,12 @@ extern const struct field trailer_fields[];
 
 #define WORDS_PER_BRANCH 3
 
+/* Whether this build can ask for any field that is neither a word nor the call chain. */
+#define HAS_RARE_FIELDS                                                         \
+	(IS_ENABLED(CONFIG_SAMPLE_FIELDS) || IS_ENABLED(CONFIG_EVENT_SYNTAX) || \
+	 IS_ENABLED(CONFIG_TRACEPOINTS) || IS_ENABLED(CONFIG_PROBES) ||         \
+	 IS_ENABLED(CONFIG_BPF_OUTPUT) || IS_ENABLED(CONFIG_DWARF))
+
 /* The fields that @record has, as bits for its table. */
 static inline u32 record_field_bits(const struct record *record)
 {

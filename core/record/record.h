@@ -58,17 +58,17 @@ struct sample {
 	u64 stream_id;
 	u32 cpu, cpu_reserved;
 	u64 period;
-	struct words read; /* whole, with a group's count */
+	struct words read;  /* whole, with a group's count */
 	struct words chain; /* leaf first, with the context markers */
-	struct bytes raw; /* with the kernel's padding */
+	struct bytes raw;   /* with the kernel's padding */
 	u64 nr_branches;
 	struct words branches; /* [hw_idx], three words a branch, [a counter word a branch] */
 	u64 user_abi;
 	struct words user_regs;
-	u64 stack_size; /* the room in the record */
+	u64 stack_size;	    /* the room in the record */
 	struct bytes stack; /* may be cut shorter than the room: the rest is then zero */
-	u64 stack_used; /* dyn_size */
-	u64 weight; /* of WEIGHT or WEIGHT_STRUCT */
+	u64 stack_used;	    /* dyn_size */
+	u64 weight;	    /* of WEIGHT or WEIGHT_STRUCT */
 	u64 data_src;
 	u64 transaction;
 	u64 intr_abi;
@@ -98,7 +98,8 @@ static inline bool record_is_sample(const struct record *record)
 	return record->type == PERF_RECORD_SAMPLE && record->layout;
 }
 
-/* Returns -EOPNOTSUPP if @attr has sample or read bits newer than Linux 6.12. */
+/* Sets all but the tracepoint. Returns -EOPNOTSUPP for sample or read bits newer than Linux 6.12.
+ */
 int layout_init(struct layout *layout, const struct perf_event_attr *attr, u16 event);
 
 /*

@@ -17,7 +17,7 @@ int file_open(int flags, const char *path, ...) PRINTF(2, 3);
 int file_read(void *text, size_t size, const char *path, ...) PRINTF(3, 4);
 /* Reads the number that the file starts with: decimal, perhaps negative, or hex after 0x. */
 int file_read_number(s64 *value, const char *path, ...) PRINTF(2, 3);
-/* Truncates the file and writes @text in one call. */
+/* Truncates the file and writes @text. */
 int file_write(const char *text, const char *path, ...) PRINTF(2, 3);
 
 /* Goes on while it returns 0. Any other value ends the walk, and is its result. */

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+#include "core/lib/command.h"
+
+#include <string.h>
+
+#include "core/lib/message.h"
+
+#define MAX_TABLES  16
+#define EXIT_MISUSE 2
+
+/* Makes the parser stop at --help, so that nothing after it is acted on. */
+#define EHELP (EMISUSE + 1)
+
+static int ask_for_help(const char *value)
+{
+	(void)value;
+	return -EHELP;
+}
+
+static const struct option_entry help_options[] = {
+	OPTION(CALL, "h", "help", "", ask_for_help, "show this help"),
+	OPTION_END,
+};
+
+static void list_commands(const struct command *const *commands)
+{
+	print("usage: %s COMMAND [OPTIONS]\n\n", messages.program);
+	for (; *commands; commands++)
+		if (!(*commands)->missing)
+			print("  %-12s%s\n", (*commands)->name, (*commands)->summary);
+	print("\n'%s COMMAND --help' lists a command's options; --version shows the version.\n",
+	      messages.program);
+}
+
+static int run(const struct command *command, char **argv)
+{
+	const struct option_entry *tables[MAX_TABLES + 2] = { NULL };
+	size_t count = 0;
+	int argc;
+
+	if (command->missing)
+		return not_built(command->name, command->missing);
+	for (; command->options && command->options[count] && count < MAX_TABLES; count++)
+		tables[count] = command->options[count];
+	tables[count] = help_options;
+
+	argc = options_parse(tables, argv, command->runs_command);
+	if (argc != -EHELP)
+		return argc < 0 ? argc : command->run(argc, argv);
+	print("usage: %s %s [OPTIONS] %s\n\n%s\n\n", messages.program, command->name,
+	      command->usage, command->summary);
+	options_print_help(tables);
+	return 0;
+}
+
+static int dispatch(const struct command *const *commands, char **argv)
+{
+	const char *name = argv[0];
+
+	if (!name || !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+		list_commands(commands);
+		return name ? 0 : -EMISUSE;
+	}
+	if (!strcmp(name, "--version")) {
+		print("%s %s\n", messages.program, MOTE_VERSION);
+		return 0;
+	}
+	for (; *commands; commands++)
+		if (!strcmp((*commands)->name, name))
+			return run(*commands, argv + 1);
+	return misuse("unknown command '%s'\n--help lists the commands", name);
+}
+
+int command_main(const char *program, const struct command *const *commands, char **argv)
+{
+	int result;
+
+	messages.program = program;
+	result = dispatch(commands, argv[0] ? argv + 1 : argv);
+	if (result == -EMISUSE)
+		return EXIT_MISUSE;
+	return result < 0 ? 1 : result;
+}

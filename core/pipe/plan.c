@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+#include "core/pipe/plan.h"
+
+#include <string.h>
+
+#include "core/lib/message.h"
+
+struct plan plan;
+
+const char *plan_keep(const char *text, size_t length)
+{
+	char *copy = plan.names;
+
+	if (length >= plan.names_left) {
+		fail(E2BIG,
+		     "no room for the name '%.*s'\nuse fewer events, or raise CONFIG_MAX_EVENTS",
+		     (int)length, text);
+		return NULL;
+	}
+	memcpy(copy, text, length);
+	copy[length] = '\0';
+	plan.names += length + 1;
+	plan.names_left -= length + 1;
+	return copy;
+}
+
+struct event *plan_add_event(const char *name, size_t length)
+{
+	struct event *event = &plan.events[plan.nr_events];
+
+	if (plan.nr_events == plan.max_events) {
+		fail(E2BIG,
+		     "this build takes at most %u events\nuse fewer, or raise CONFIG_MAX_EVENTS",
+		     plan.max_events);
+		return NULL;
+	}
+	*event = (struct event){ .name = plan_keep(name, length) };
+	if (!event->name)
+		return NULL;
+	event->layout.event = event->leader = plan.nr_events++;
+	return event;
+}
