@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "arch/arch.h"
 
 /* NOLINTNEXTLINE(readability-non-const-parameter) */

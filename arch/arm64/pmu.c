@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The PMU of both Arm ABIs: Armv7 numbers its common events as PMUv3 does, up to 0x1d. */
 #include <string.h>
 #include <strings.h>

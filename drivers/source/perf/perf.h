@@ -23,6 +23,9 @@ int perf_probe(const char *list);
 /* Once perf_source is open: the descriptor of a CPU-wide event, or -ENODEV. It stays perf's. */
 int perf_event_fd(const struct event *event, int cpu);
 
+/* As a frequency: the highest that the kernel allows. */
+#define FREQUENCY_MAX UINT32_MAX
+
 /* What the options ask of every event that has not settled the matter itself. */
 struct sampling {
 	u64 period;
@@ -39,3 +42,7 @@ extern struct sampling sampling;
 
 /* Gives @attr the fields of --call-graph @mode: fp, dwarf[,BYTES][,full], lbr or no. */
 int perf_set_call_graph(struct perf_event_attr *attr, const char *mode);
+/* Gives @attr a branch stack, filtered by the @kinds of -j, with commas between. */
+int perf_set_branches(struct perf_event_attr *attr, const char *kinds);
+/* Adds to @mask the registers that have these @names, with commas between; NULL for all. */
+int perf_set_registers(u64 *mask, const char *names);

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The fallback ladder. A kernel refuses an attr with a bit that it does not know, and does not say
+ * which. So features come off a copy, newest first, until the kernel takes it: the last one off is
+ * missing for certain. Only that one is given up, and the climb starts again. No version number is
+ * consulted, since vendors backport and configure features out.
+ */
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/lib/message.h"
+#include "core/pipe/loop.h"
+#include "drivers/kernel/sysfs/pmu.h"
+#include "drivers/source/perf/open.h"
+
+#define PERF_FLAG_PID_CGROUP 4
+#define PERF_FLAG_FD_CLOEXEC 8
+#define PROBE_PERIOD 1000000
+#define MOST_PRECISE 3
+
+/* Bits of attr.flags. */
+enum {
+	FLAG_INHERIT = 1,
+	FLAG_USE_CLOCKID = 25,
+	FLAG_CONTEXT_SWITCH = 26,
+	FLAG_NAMESPACES = 28,
+	FLAG_KSYMBOL = 29,
+	FLAG_BPF_EVENT = 30,
+	FLAG_CGROUP = 32,
+	FLAG_TEXT_POKE = 33,
+	FLAG_BUILD_ID = 34,
+};
+
+enum need {
+	ASKED, /* by the user, so its lack is an error */
+	OPTIONAL,
+	WEIGHT, /* optional, and the plain weight takes its place */
+	INHERITED_READ, /* optional, and only new together with PERF_SAMPLE_READ */
+};
+
+/* A feature is some bits in one of the attr's 64-bit words. */
+struct rung {
+	const char *name;
+	u8 word, shift, width, need;
+};
+
+#define BITS(field, shift, width) offsetof(struct perf_event_attr, field) / sizeof(u64), shift, width
+#define MASK(field, mask) BITS(field, __builtin_ctzll(mask), 1)
+#define FLAG(name) BITS(flags, FLAG_##name, 1)
+
+/* The comments give the Linux release, which fixes the order. */
+static const struct rung rungs[] = {
+#if IS_ENABLED(CONFIG_EVENT_SYNTAX)
+	{ "following new tasks with :S", FLAG(INHERIT), INHERITED_READ }, /* 6.12 */
+	{ "branch counters", MASK(branch_sample_type, PERF_SAMPLE_BRANCH_COUNTERS) }, /* 6.8 */
+	{ "config3", BITS(config3, 0, 64) }, /* 6.3 */
+#endif
+	{ "final loss counts", MASK(read_format, PERF_FORMAT_LOST), OPTIONAL }, /* 6.0 */
+	{ "build ids in mappings", FLAG(BUILD_ID), OPTIONAL }, /* 5.12 */
+#if IS_ENABLED(CONFIG_SAMPLE_FIELDS) || IS_ENABLED(CONFIG_CGROUPS) || IS_ENABLED(CONFIG_KSYMBOLS)
+	{ "extended weights", MASK(sample_type, PERF_SAMPLE_WEIGHT_STRUCT), WEIGHT }, /* 5.12 */
+	{ "--code-page-size", MASK(sample_type, PERF_SAMPLE_CODE_PAGE_SIZE) }, /* 5.11 */
+	{ "--data-page-size", MASK(sample_type, PERF_SAMPLE_DATA_PAGE_SIZE) }, /* 5.11 */
+	{ "--text-poke", FLAG(TEXT_POKE) }, /* 5.9 */
+	{ "--all-cgroups", MASK(sample_type, PERF_SAMPLE_CGROUP) }, /* 5.7 */
+	{ "--all-cgroups", FLAG(CGROUP) }, /* 5.7 */
+	{ "-j hw_index", MASK(branch_sample_type, PERF_SAMPLE_BRANCH_HW_INDEX) }, /* 5.7 */
+	{ "BPF load records", FLAG(BPF_EVENT), OPTIONAL }, /* 5.1 */
+	{ "kernel symbol records", FLAG(KSYMBOL), OPTIONAL }, /* 5.1 */
+	{ "--phys-data", MASK(sample_type, PERF_SAMPLE_PHYS_ADDR) }, /* 4.14 */
+	{ "--namespaces", FLAG(NAMESPACES) }, /* 4.12 */
+	{ "--max-stack", BITS(aux_watermark, 32, 16) }, /* 4.8; it shares that field's word */
+	{ "--switch-events", FLAG(CONTEXT_SWITCH) }, /* 4.3 */
+	{ "this clock (-k)", FLAG(USE_CLOCKID) }, /* 4.1 */
+#endif
+};
+
+const char *ladder_lacking;
+
+/* The rungs that this kernel has been found to lack, by their index. */
+static u32 missing;
+
+int attr_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group, bool cgroup)
+{
+	/* With E2BIG the kernel writes its own size into the attr. */
+	struct perf_event_attr copy = *attr;
+	unsigned long flags = PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0);
+	int fd;
+
+	copy.size = sizeof(copy);
+	do
+		fd = syscall(SYS_perf_event_open, &copy, pid, cpu, group, flags);
+	while (fd < 0 && errno == EINTR);
+	return fd < 0 ? -errno : fd;
+}
+
+int attr_probe(const struct perf_event_attr *attr, bool sampled)
+{
+	struct perf_event_attr trial = *attr;
+	int fd;
+
+	trial.disabled = true;
+	if (sampled && !trial.sample_period)
+		trial.sample_period = PROBE_PERIOD;
+	fd = attr_open(&trial, 0, ANY_CPU, NO_GROUP, false);
+	if (fd == -EACCES) {
+		trial.exclude_kernel = trial.exclude_hv = true;
+		fd = attr_open(&trial, 0, ANY_CPU, NO_GROUP, false);
+	}
+	return fd < 0 ? fd : close(fd);
+}
+
+/* Returns whether @attr had the feature. */
+static bool take_off(const struct rung *rung, struct perf_event_attr *attr)
+{
+	u64 *word = (u64 *)attr + rung->word;
+	u64 mask = UINT64_MAX >> (64 - rung->width) << rung->shift;
+
+	if (!(*word & mask) || (rung->need == INHERITED_READ && !(attr->sample_type & PERF_SAMPLE_READ)))
+		return false;
+	*word &= ~mask;
+	if (rung->need == WEIGHT)
+		attr->sample_type |= PERF_SAMPLE_WEIGHT;
+	return true;
+}
+
+struct place {
+	pid_t pid;
+	int cpu, group;
+	bool cgroup;
+};
+
+static int open_at(const struct perf_event_attr *attr, const struct place *at)
+{
+	int fd = attr_open(attr, at->pid, at->cpu, at->group, at->cgroup);
+
+	/*
+	 * For a generic event the kernel finds the PMU of each kind of core by itself. On a hybrid
+	 * x86 chip, though, the raw type is just that of the big cores.
+	 */
+	if (IS_ENABLED(CONFIG_EVENT_SYNTAX) && fd == -ENOENT && attr->type == PERF_TYPE_RAW) {
+		struct perf_event_attr own = *attr;
+		int type = pmu_core_type(at->cpu);
+
+		own.type = type;
+		if (type > PERF_TYPE_RAW)
+			return attr_open(&own, at->pid, at->cpu, at->group, at->cgroup);
+	}
+	return fd;
+}
+
+static bool may_be_too_new(int result)
+{
+	return result == -EINVAL || result == -E2BIG;
+}
+
+/* The rung whose removal first changes the kernel's answer, or NULL. */
+static const struct rung *find_missing(const struct event *event, const struct place *at)
+{
+	struct perf_event_attr trial = event->attr;
+
+	for (const struct rung *rung = rungs; rung < rungs + ARRAY_SIZE(rungs); rung++) {
+		int fd;
+
+		if (!take_off(rung, &trial))
+			continue;
+		fd = open_at(&trial, at);
+		if (fd >= 0)
+			close(fd);
+		if (!may_be_too_new(fd))
+			return rung;
+	}
+	return NULL;
+}
+
+/* Returns whether it is worth another try. */
+static bool step_down(struct event *event, const struct place *at)
+{
+	const struct rung *rung = find_missing(event, at);
+
+	if (!rung)
+		return false;
+	if (rung->need == ASKED) {
+		ladder_lacking = rung->name;
+		return false;
+	}
+	missing |= 1u << (rung - rungs);
+	loop_notice("switched off, as this kernel lacks it: %s", rung->name);
+	if (messages.verbose || rung->need == INHERITED_READ)
+		say("switched off, as this kernel lacks it: %s", rung->name);
+	return true;
+}
+
+/* Where only the kernel is off limits, a profile of user space is still worth having. */
+static bool leave_out_kernel(struct event *event, const struct place *at)
+{
+	struct event trial = *event;
+	int fd;
+
+	if (event->settled & EVENT_OWN_LEVELS || event->attr.type == PERF_TYPE_TRACEPOINT)
+		return false;
+	event_set_levels(&trial, true, false, false);
+	fd = open_at(&trial.attr, at);
+	if (fd == -EACCES)
+		return false;
+	if (fd >= 0)
+		close(fd);
+	*event = trial;
+	return true;
+}
+
+int ladder_open(struct event *event, pid_t pid, int cpu, int group)
+{
+	const struct place at = { pid, cpu, group, IS_ENABLED(CONFIG_CGROUPS) && event->cgroup };
+	bool any_precision = IS_ENABLED(CONFIG_EVENT_SYNTAX) && event->settled & EVENT_MOST_PRECISE;
+	static bool told;
+
+	ladder_lacking = NULL;
+	if (any_precision)
+		event->attr.precise_ip = MOST_PRECISE;
+	event->settled &= ~EVENT_MOST_PRECISE;
+	for (;;) {
+		int fd;
+
+		for (unsigned int i = 0; i < ARRAY_SIZE(rungs); i++)
+			if (missing >> i & 1)
+				take_off(&rungs[i], &event->attr);
+		fd = open_at(&event->attr, &at);
+		if (fd >= 0)
+			return fd;
+		if (fd == -EACCES && leave_out_kernel(event, &at)) {
+			if (!told) {
+				say("leaving out the kernel, as kernel.perf_event_paranoid demands");
+				loop_notice("leaving out the kernel, as kernel.perf_event_paranoid demands");
+			}
+			told = true;
+		} else if (may_be_too_new(fd) && step_down(event, &at)) {
+			continue;
+		} else if (any_precision && event->attr.precise_ip) {
+			event->attr.precise_ip--;
+		} else {
+			return fd;
+		}
+	}
+}
