@@ -91,7 +91,7 @@ static void set_fields(struct event *event)
 	 * With PERIOD a software event samples every hit, whatever its fixed period. Without it a
 	 * tracepoint whose hits have weights, as sched_stat_runtime's do, samples every unit.
 	 */
-	if (attr->freq || (traced && every_hit))
+	if (attr->freq || (traced && every_hit && !(event->settled & EVENT_OWN_FIELDS)))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	/* Neither an exact trace nor a series of readings can be thinned. */
 	if (every_hit || attr->sample_type & PERF_SAMPLE_READ)
@@ -169,7 +169,8 @@ static struct event *add_dummy(const struct event *like)
 	set_read_format(dummy);
 	set_scope(dummy);
 	configure_clock(attr);
-	attr->enable_on_exec = attr->disabled = plan_traces_child();
+	attr->disabled = plan_traces_child();
+	attr->enable_on_exec = attr->disabled;
 	return dummy;
 }
 
@@ -239,10 +240,12 @@ void configure_counting(void)
 
 		/* No gate picks the target's hits out of a count, so a probe goes on the task. */
 		if (event->targets_only) {
-			event->targets_only = event->cpu_wide = attr->inherit = false;
+			event->targets_only = event->cpu_wide = false;
+			attr->inherit = false;
 			event->settled |= EVENT_OWN_INHERIT;
 		}
-		attr->sample_type = attr->sample_period = attr->freq = 0;
+		attr->sample_type = attr->sample_period = 0;
+		attr->freq = false;
 		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		set_scope(event);
 	}

@@ -10,9 +10,9 @@
  * applied to each new event; @spec holds only the other terms. perf_source then adds TID, TIME, an
  * id where one is needed, and what the options ask for, and sets attr.size and the layout.
  *
- * An event that has attr.sample_period = 1 is traced and not profiled: it also gets CPU and PERIOD,
- * no IP unless it has a stack, and -F passes it over. See struct event for settled, cpu_wide,
- * targets_only and opened.
+ * Such an event, having no NOTE_EVENT_PROFILE, is traced: it gets CPU, no IP unless it has a stack,
+ * and PERIOD unless it has EVENT_OWN_FIELDS. With attr.sample_period = 1, -F passes it over. See
+ * struct event for settled, cpu_wide, targets_only and opened.
  */
 #pragma once
 
