@@ -19,8 +19,8 @@
 #define MAX_LINES 1024
 /* How often it looks whether the tasks of -p or -t have ended. */
 #define TARGET_CHECK (100 * NSEC_PER_MSEC)
-#define VALUE_MAX 32
-#define WHOLE 10000 /* in hundredths of a percent */
+#define VALUE_MAX    32
+#define WHOLE	     10000 /* in hundredths of a percent */
 
 static u64 interval;
 static bool per_cpu;
@@ -35,7 +35,8 @@ static const struct option_entry stat_options[] = {
 
 static bool counts_time(const struct event *event)
 {
-	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
 /* Ends a field: with the separator, or by filling its column; a negative width fills after it. */
@@ -68,7 +69,8 @@ static void add_count(struct buf *line, const struct event *event, const struct 
 	else if (count->enabled && !count->running)
 		add_field(line, 18, "<not counted>");
 	else if (counts_time(event))
-		add_number(line, 18, "%llu.%02llu", value / NSEC_PER_MSEC, value / hundredth_ms % 100);
+		add_number(line, 18, "%llu.%02llu", value / NSEC_PER_MSEC,
+			   value / hundredth_ms % 100);
 	else
 		add_number(line, 18, "%llu", value);
 	add_field(line, -4, counts_time(event) ? "msec" : "");
@@ -83,7 +85,8 @@ static void print_line(u64 elapsed, int cpu, const struct event *event, const st
 	if (count && running < count->enabled)
 		share = (u64)((double)running / (double)count->enabled * WHOLE);
 	if (interval)
-		add_number(&line, 16, "%llu.%09llu", elapsed / NSEC_PER_SEC, elapsed % NSEC_PER_SEC);
+		add_number(&line, 16, "%llu.%09llu", elapsed / NSEC_PER_SEC,
+			   elapsed % NSEC_PER_SEC);
 	if (cpu != ANY_CPU)
 		add_number(&line, -6, "CPU%d", cpu);
 	add_count(&line, event, count);
@@ -123,7 +126,8 @@ static void print_counts(u64 elapsed)
 	static struct count readings[MAX_LINES];
 	struct count *last = readings;
 
-	for_each_event(event) {
+	for_each_event(event)
+	{
 		bool supported = !per_cpu && print_change(elapsed, ANY_CPU, event, last++);
 
 		for_each_cpu(cpu, per_cpu ? present_cpus : "")
@@ -137,8 +141,7 @@ static unsigned int count_lines(void)
 {
 	unsigned int lines = per_cpu ? 0 : plan.nr_events;
 
-	for_each_cpu(cpu, per_cpu ? present_cpus : "")
-		lines += plan.nr_events;
+	for_each_cpu(cpu, per_cpu ? present_cpus : "") lines += plan.nr_events;
 	return lines;
 }
 
@@ -189,7 +192,8 @@ static int count(void)
 	if (!interval && !separator) {
 		BUF(line, MESSAGE_MAX);
 
-		buf_printf(&line, "%8llu.%09llu seconds elapsed\n", stop / NSEC_PER_SEC, stop % NSEC_PER_SEC);
+		buf_printf(&line, "%8llu.%09llu seconds elapsed\n", stop / NSEC_PER_SEC,
+			   stop % NSEC_PER_SEC);
 		write_all(STDERR_FILENO, line.text, line.length);
 	}
 	return 0;
@@ -209,7 +213,8 @@ static int run_stat(int argc, char **argv)
 		error = misuse("-A splits the counts of whole CPUs\nadd -a or -C");
 	error = error ?: counters_open();
 	if (!error && count_lines() > MAX_LINES)
-		error = misuse("that is more than %d lines of counts\nname fewer events", MAX_LINES);
+		error = misuse("that is more than %d lines of counts\nname fewer events",
+			       MAX_LINES);
 	error = error ?: count();
 	if (argc)
 		status = child_finish();

@@ -16,7 +16,10 @@ static int check_cgroup(const char *path)
 	if (fd == -ENODEV)
 		return fail(ENODEV, "no cgroups are mounted\nmount -t cgroup2 none /sys/fs/cgroup");
 	if (fd < 0)
-		return fail(-fd, "cannot open the cgroup '%s': %m\nname it by its path below the mount point", path);
+		return fail(
+			-fd,
+			"cannot open the cgroup '%s': %m\nname it by its path below the mount point",
+			path);
 	return close(fd);
 }
 

@@ -99,14 +99,17 @@ static int set_all_cgroups(const char *unused)
 
 static int set_running_time(const char *unused)
 {
-	sampling.fields.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	sampling.fields.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
+				      PERF_FORMAT_TOTAL_TIME_RUNNING;
 	return 0;
 }
 
 static int set_clock(const char *text)
 {
-	static const char names[] = "monotonic|mono monotonic_raw|raw realtime|real boottime|boot tai perf";
-	static const s8 clocks[] = { CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_REALTIME, CLOCK_BOOTTIME, CLOCK_TAI, CLOCK_UNREADABLE };
+	static const char names[] =
+		"monotonic|mono monotonic_raw|raw realtime|real boottime|boot tai perf";
+	static const s8 clocks[] = { CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_REALTIME,
+				     CLOCK_BOOTTIME,  CLOCK_TAI,	   CLOCK_UNREADABLE };
 	const char *name = text;
 	int number;
 
@@ -115,7 +118,8 @@ static int set_clock(const char *text)
 	number = words_find(names, name, strlen(name));
 	if (number < 0)
 		return misuse("unknown clock '%s'\n"
-			      "choose from: monotonic monotonic_raw realtime boottime tai perf", text);
+			      "choose from: monotonic monotonic_raw realtime boottime tai perf",
+			      text);
 	plan.clock = (clockid_t)clocks[number];
 	return 0;
 }
@@ -156,17 +160,22 @@ const struct option_entry sample_options[] = {
 	FIELD(CALL, "b", "branch-any", "", set_branches, "the last branches taken"),
 	FIELD(CALL, "j", "branch-filter", "KINDS", set_branches, "those of some kinds only"),
 	FIELD(CALL, "", "user-regs", "[NAMES]", set_user_registers, "the task's user registers"),
-	FIELD(CALL, "I", "intr-regs", "[NAMES]", set_interrupt_registers, "registers at the interrupt"),
+	FIELD(CALL, "I", "intr-regs", "[NAMES]", set_interrupt_registers,
+	      "registers at the interrupt"),
 	FIELD(CALL, "", "sample-cpu", "", set_cpu, "the CPU of each sample"),
-	FIELD(CALL, "", "sample-identifier", "", set_identifier, "the event's id, in a fixed place"),
+	FIELD(CALL, "", "sample-identifier", "", set_identifier,
+	      "the event's id, in a fixed place"),
 	FIELD(CALL, "P", "period", "", set_sample_period, "the period, even if it is fixed"),
 	FIELD(CALL, "R", "raw-samples", "", set_raw, "the PMU's raw data"),
 	FIELD(CALL, "T", "timestamp", "", set_time, "times, which every sample has anyway"),
-	FIELD(CALL, "", "running-time", "", set_running_time, "with :S, the times enabled and running"),
+	FIELD(CALL, "", "running-time", "", set_running_time,
+	      "with :S, the times enabled and running"),
 	FIELD(CALL, "k", "clockid", "CLOCK", set_clock, "the clock of all times (monotonic)"),
 	FIELD(FLAG, "", "switch-events", "", &sampling.switch_events, "record context switches"),
 	FIELD(FLAG, "", "text-poke", "", &sampling.text_poke, "record changes to kernel code"),
-	OPTION_IF(CGROUPS, CALL, "", "all-cgroups", "", set_all_cgroups, "tag samples with their cgroup"),
-	OPTION_IF(CGROUPS, FLAG, "", "namespaces", "", &sampling.namespaces, "record the tasks' namespaces"),
+	OPTION_IF(CGROUPS, CALL, "", "all-cgroups", "", set_all_cgroups,
+		  "tag samples with their cgroup"),
+	OPTION_IF(CGROUPS, FLAG, "", "namespaces", "", &sampling.namespaces,
+		  "record the tasks' namespaces"),
 	OPTION_END,
 };

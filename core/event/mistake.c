@@ -48,7 +48,8 @@ static unsigned int edit_distance(const char *a, const char *b)
 		unsigned int diagonal = row[0]++;
 
 		for (size_t j = 1; j <= length; j++) {
-			unsigned int replaced = diagonal + ((*a | case_bit) != (b[j - 1] | case_bit));
+			unsigned int replaced = diagonal +
+						((*a | case_bit) != (b[j - 1] | case_bit));
 
 			diagonal = row[j];
 			row[j] = min(replaced, min(row[j], row[j - 1]) + 1);
@@ -60,7 +61,8 @@ static unsigned int edit_distance(const char *a, const char *b)
 void suggestion_offer(struct suggestion *suggestion, const char *name)
 {
 	/* A third of the letters may be wrong; two swapped ones count twice. */
-	size_t limit = suggestion->best[0] ? suggestion->distance : strlen(suggestion->wanted) / 3 + 2;
+	size_t limit = suggestion->best[0] ? suggestion->distance :
+					     strlen(suggestion->wanted) / 3 + 2;
 	size_t size = strlen(name) + 1;
 	unsigned int distance;
 

@@ -17,16 +17,17 @@ static const char software[] =
 	"cgroup-switches";
 
 /* A cache event's config has one byte each for the cache, the operation and the result. */
-static const char caches[] = "L1-dcache|l1-d|l1d|l1-data L1-icache|l1-i|l1i|l1-instruction LLC|l2 "
-			     "dTLB|d-tlb|data-tlb iTLB|i-tlb|instruction-tlb branch|bpu|btb|bpc node";
+static const char caches[] =
+	"L1-dcache|l1-d|l1d|l1-data L1-icache|l1-i|l1i|l1-instruction LLC|l2 "
+	"dTLB|d-tlb|data-tlb iTLB|i-tlb|instruction-tlb branch|bpu|btb|bpc node";
 static const char accesses[] = "loads|read stores|write prefetches";
 static const char operations[] = "load|read store|write prefetch";
 static const char results[] = "refs|access misses|miss";
 
-#define NR_CACHES 7
-#define NR_OPERATIONS 3
+#define NR_CACHES	7
+#define NR_OPERATIONS	3
 #define OPERATION_SHIFT 8
-#define RESULT_SHIFT 16
+#define RESULT_SHIFT	16
 
 int words_find(const char *list, const char *word, size_t length)
 {
@@ -101,7 +102,8 @@ bool event_find_cache(const char *name, struct perf_event_attr *attr)
 	if (cache < 0 || *name)
 		return false;
 	attr->type = PERF_TYPE_HW_CACHE;
-	attr->config = cache | max(operation, 0) << OPERATION_SHIFT | max(result, 0) << RESULT_SHIFT;
+	attr->config = cache | max(operation, 0) << OPERATION_SHIFT |
+		       max(result, 0) << RESULT_SHIFT;
 	return true;
 }
 

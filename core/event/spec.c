@@ -8,7 +8,7 @@
 #include "core/event/names.h"
 #include "core/event/spec.h"
 
-#define BLANKS " \t\r\n"
+#define BLANKS	    " \t\r\n"
 #define MAX_PRECISE 3
 
 /* In the order of enum spec_kind, from SPEC_BREAKPOINT on. */
@@ -120,7 +120,8 @@ static int parse_modifiers(struct spec *spec, const char *text)
 	size_t length = take_modifiers(spec, text);
 
 	if (text[length] || !length)
-		return spec_error(spec, text + length, "expected a modifier: one of " SPEC_MODIFIERS);
+		return spec_error(spec, text + length,
+				  "expected a modifier: one of " SPEC_MODIFIERS);
 	return 0;
 }
 
@@ -150,7 +151,8 @@ static int parse_terms(struct spec *spec, char *text, char **rest)
 			continue;
 		if (spec->nr_terms == SPEC_MAX_TERMS)
 			return spec_error(spec, key, "more than %d terms", SPEC_MAX_TERMS);
-		spec->terms[spec->nr_terms++] = (struct spec_term){ key, value ? trim(value) : NULL };
+		spec->terms[spec->nr_terms++] = (struct spec_term){ key,
+								    value ? trim(value) : NULL };
 	}
 	*rest = text + (*text == ':');
 	return 0;
@@ -211,7 +213,8 @@ static const char *skip_blanks(const char *text)
 	return text + strspn(text, BLANKS);
 }
 
-/* Where the events that start at @text end: at the brace that closes their group, if all is well. */
+/* Where the events that start at @text end: at the brace that closes their group, if all is well.
+ */
 static const char *group_end(const char *text)
 {
 	do {
@@ -233,7 +236,8 @@ int spec_each(const char *list, int (*visit)(void *context, struct spec *spec), 
 		if (spec.opens_group) {
 			brace = group_end(at);
 			if (*brace != '}')
-				return list_error(&spec, brace, "expected a '}' to close the group");
+				return list_error(&spec, brace,
+						  "expected a '}' to close the group");
 			at = skip_blanks(at + 1);
 		}
 		if (brace) {

@@ -41,7 +41,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 	messages.fd = -1;
 	pmu_root = "tests/unit/fixtures/pmus";
-	plan = (struct plan){ .events = events, .max_events = ARRAY_SIZE(events), .names = names, .names_left = sizeof(names) };
+	plan = (struct plan){ .events = events,
+			      .max_events = ARRAY_SIZE(events),
+			      .names = names,
+			      .names_left = sizeof(names) };
 	if (!spec_each(list, check_spec, &resolvable) && resolvable && !perf_add_events(list))
 		configure_sampling();
 	free(list);

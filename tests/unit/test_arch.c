@@ -30,7 +30,8 @@ static void finds_abis_by_machine(void **state)
 
 static void tables_are_consistent(void **state)
 {
-	const struct arch_abi *all[] = { &arch_x86_64, &arch_i386, &arch_arm64, &arch_arm, &arch_riscv64 };
+	const struct arch_abi *all[] = { &arch_x86_64, &arch_i386, &arch_arm64, &arch_arm,
+					 &arch_riscv64 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		const struct arch_abi *abi = all[i];
@@ -66,7 +67,8 @@ static void x86_numbers_its_registers_differently_in_each_abi(void **state)
 static void indexes_registers_past_holes_in_the_mask(void **state)
 {
 	assert_int_equal(arch_register_index(arch_x86_64.mask, bit_of(&arch_x86_64, "r8")), 12);
-	assert_int_equal(arch_register_index(arch_x86_64.mask, bit_of(&arch_x86_64, "ds")), ARCH_NONE);
+	assert_int_equal(arch_register_index(arch_x86_64.mask, bit_of(&arch_x86_64, "ds")),
+			 ARCH_NONE);
 	assert_int_equal(arch_register_index(arch_x86_64.mask, arch_x86_64.lr), ARCH_NONE);
 	assert_int_equal(arch_register_index(arch_arm64.mask, arch_arm64.ip), 32);
 }

@@ -153,7 +153,8 @@ static void terms_win_over_options(void **state)
 	assert_true(events[0].attr.inherit && events[0].attr.exclude_callchain_user);
 	assert_string_equal(events[1].name, "quiet");
 	assert_true(events[1].attr.freq && !events[1].attr.inherit);
-	assert_int_equal(events[1].attr.sample_type, BASIC | PERF_SAMPLE_PERIOD | PERF_SAMPLE_IDENTIFIER);
+	assert_int_equal(events[1].attr.sample_type,
+			 BASIC | PERF_SAMPLE_PERIOD | PERF_SAMPLE_IDENTIFIER);
 	assert_int_equal(events[2].attr.sample_stack_user, 64);
 }
 

@@ -47,11 +47,14 @@ static void cuts_every_form_into_words(void **state)
 		{ "{cpu-clock,cycles:k}:S,{a/x=1,y=2/, b}",
 		  "name cpu-clock :S + name cycles :k :S ; name a [x=1] [y=2] + name b" },
 		{ "sched:*,syscalls:*sleep*:u", "trace sched * ; trace syscalls *sleep* :u" },
-		{ "sched:sched_switch/call-graph=dwarf/", "trace sched sched_switch [call-graph=dwarf]" },
+		{ "sched:sched_switch/call-graph=dwarf/",
+		  "trace sched sched_switch [call-graph=dwarf]" },
 		{ "mem:0x1000,mem:0x1000/8:rw:u,mem:4:k",
 		  "mem 0x1000 ; mem 0x1000/8 rw :u ; mem 4 :k" },
-		{ "mem:0x10/2/name=a/,mem:0x10/name=b/", "mem 0x10/2 [name=a] ; mem 0x10 [name=b]" },
-		{ "kprobe:f.part.o+4,kretprobe:g/name=x/", "kprobe f.part.o+4 ; kretprobe g [name=x]" },
+		{ "mem:0x10/2/name=a/,mem:0x10/name=b/",
+		  "mem 0x10/2 [name=a] ; mem 0x10 [name=b]" },
+		{ "kprobe:f.part.o+4,kretprobe:g/name=x/",
+		  "kprobe f.part.o+4 ; kretprobe g [name=x]" },
 		{ "uprobe:/bin/a.o/sh:0x40/name=x/,uretprobe:./b:12:u",
 		  "uprobe /bin/a.o/sh 0x40 [name=x] ; uretprobe ./b 12 :u" },
 		{ "bpf-output/no-inherit,name=evt/,./a/p.bpf.o/map:channel.event=evt/,/q.o",
@@ -111,10 +114,11 @@ static void points_at_mistakes(void **state)
 
 static void suggests_only_what_is_near(void **state)
 {
-	static const char *const cases[][2] = {
-		{ "cylces", "cycles" }, { "CPU_clock", "cpu-clock" }, { "bananas", "" }
-	};
-	static const char *const names[] = { "cs", "ref-cycles", "cycles", "cpu-clock", "task-clock" };
+	static const char *const cases[][2] = { { "cylces", "cycles" },
+						{ "CPU_clock", "cpu-clock" },
+						{ "bananas", "" } };
+	static const char *const names[] = { "cs", "ref-cycles", "cycles", "cpu-clock",
+					     "task-clock" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct suggestion suggestion = { .wanted = cases[i][0] };

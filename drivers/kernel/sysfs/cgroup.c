@@ -39,7 +39,8 @@ static bool find_mount(void)
 
 int cgroup_open(const char *path)
 {
-	return find_mount() ? file_open(O_RDONLY | O_DIRECTORY, "%s/%s", mount_point, path) : -ENODEV;
+	return find_mount() ? file_open(O_RDONLY | O_DIRECTORY, "%s/%s", mount_point, path) :
+			      -ENODEV;
 }
 
 /* A cgroup's id is its file handle. Returns 0 for what is not a folder. */

@@ -6,7 +6,7 @@
 #include "core/lib/scan.h"
 #include "drivers/kernel/sysfs/pmu.h"
 
-#define FORMAT_MAX 128
+#define FORMAT_MAX	 128
 #define CONFIG_WORD_BITS 64
 
 const char *pmu_root = "/sys/bus/event_source/devices";

@@ -29,7 +29,7 @@ unsigned int pmu_count_cores(void);
 enum pmu_reach {
 	PMU_EVERY_CPU,
 	PMU_SOME_CORES, /* it counts for tasks too, while they run on the listed CPUs */
-	PMU_SHARED, /* it counts for a package or a bus, through one of the listed CPUs each */
+	PMU_SHARED,	/* it counts for a package or a bus, through one of the listed CPUs each */
 };
 
 enum pmu_reach pmu_read_cpus(const char *pmu, char list[CPU_LIST_MAX]);

@@ -27,9 +27,10 @@ static int add_generic_events(const char *list)
 		if (!event)
 			return -ENOSPC;
 		if (rest != list + length || !event_find_generic(list, name_length, &event->attr))
-			return misuse("unknown event '%s'\nthis build takes names such as cycles:u; "
-				      "others need CONFIG_EVENT_SYNTAX or CONFIG_TRACEPOINTS",
-				      event->name);
+			return misuse(
+				"unknown event '%s'\nthis build takes names such as cycles:u; "
+				"others need CONFIG_EVENT_SYNTAX or CONFIG_TRACEPOINTS",
+				event->name);
 		event->flags = NOTE_EVENT_PROFILE;
 		if (user || kernel)
 			event_set_levels(event, user, kernel, false);
@@ -127,12 +128,14 @@ int perf_add_default_event(void)
 int perf_set_filter(const char *filter)
 {
 	if (last_list == plan.nr_events)
-		return misuse("--filter applies to the events of the -e before it, and there is none");
+		return misuse(
+			"--filter applies to the events of the -e before it, and there is none");
 	for (unsigned int i = last_list; i < plan.nr_events; i++) {
 		struct event *event = &plan.events[i];
 
 		if (!event->layout.tracepoint)
-			return misuse("--filter is for tracepoints, and '%s' is not one", event->name);
+			return misuse("--filter is for tracepoints, and '%s' is not one",
+				      event->name);
 		if (event->filter)
 			return misuse("'%s' has two filters\njoin them with &&", event->name);
 		event->filter = filter;

@@ -15,7 +15,7 @@
 
 /* In the order of a NAMESPACES record. */
 #define NAMESPACE_NAMES "net uts ipc pid user mnt cgroup"
-#define NR_NAMESPACES 7
+#define NR_NAMESPACES	7
 
 struct cgroup_body {
 	u64 id;

@@ -195,7 +195,8 @@ static void add_ids(const struct event *first)
 {
 	u64 bit = 0;
 
-	for_each_perf_event(event) {
+	for_each_perf_event(event)
+	{
 		/* Of an event without samples, only the trailer is ever seen. */
 		bool silent = !event->attr.sample_period || event_is_dummy(event);
 		u64 differences = event->attr.sample_type ^ first->attr.sample_type;
@@ -207,16 +208,16 @@ static void add_ids(const struct event *first)
 		else if (event != first && !bit)
 			bit = PERF_SAMPLE_ID;
 	}
-	for_each_perf_event(event)
-		if (!(event->attr.sample_type & PERF_SAMPLE_IDENTIFIER))
-			event->attr.sample_type |= bit;
+	for_each_perf_event(event) if (!(event->attr.sample_type & PERF_SAMPLE_IDENTIFIER))
+		event->attr.sample_type |= bit;
 }
 
 struct event *configure_sampling(void)
 {
 	struct event *first = NULL, *tracker;
 
-	for_each_perf_event(event) {
+	for_each_perf_event(event)
+	{
 		first = first ?: event;
 		event->attr.sample_id_all = true;
 		set_period(event);
@@ -235,7 +236,8 @@ struct event *configure_sampling(void)
 
 void configure_counting(void)
 {
-	for_each_event(event) {
+	for_each_event(event)
+	{
 		struct perf_event_attr *attr = &event->attr;
 
 		/* No gate picks the target's hits out of a count, so a probe goes on the task. */

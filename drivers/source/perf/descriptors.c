@@ -13,10 +13,10 @@
 #include "drivers/source/perf/open.h"
 #include "drivers/source/perf/perf.h"
 
-#define PERF_EVENT_IOC_ENABLE _IO('$', 0)
-#define PERF_EVENT_IOC_DISABLE _IO('$', 1)
+#define PERF_EVENT_IOC_ENABLE	  _IO('$', 0)
+#define PERF_EVENT_IOC_DISABLE	  _IO('$', 1)
 #define PERF_EVENT_IOC_SET_FILTER _IOW('$', 6, char *)
-#define PERF_EVENT_IOC_ID _IOR('$', 7, u64 *)
+#define PERF_EVENT_IOC_ID	  _IOR('$', 7, u64 *)
 
 /* For rings, sinks and the other sources. */
 #define SPARE_FILES (256 + 4 * CONFIG_MAX_CPUS)
@@ -39,9 +39,10 @@ int descriptors_prepare(void)
 		return fail(-error, "cannot list the CPUs: %m\nmount sysfs on /sys");
 	if (cpus_next(present_cpus, CONFIG_MAX_CPUS) >= 0)
 		return fail(ERANGE, "this machine has more CPUs than CONFIG_MAX_CPUS");
-	for_each_cpu(cpu, plan.target.cpus ?: "")
-		if (!cpus_contain(present_cpus, cpu))
-			return misuse("there is no CPU %d", cpu);
+	for_each_cpu(cpu, plan.target.cpus ?:
+					     "") if (!cpus_contain(present_cpus,
+							cpu)) return misuse("there is no CPU %d",
+									    cpu);
 
 	/* Root may raise the hard limit too. The command is forked already, and keeps its own. */
 	if (getrlimit(RLIMIT_NOFILE, &files) || files.rlim_cur >= wanted)
@@ -67,10 +68,12 @@ static int apply_filter(const struct event *event, int fd)
 			buf_printf(&filter, "%scommon_pid != %d", filter.length ? " && " : "",
 				   plan.own_tids[i]);
 	if (buf_full(&filter))
-		return misuse("the filter of '%s' is longer than %d bytes", event->name, FILTER_MAX);
+		return misuse("the filter of '%s' is longer than %d bytes", event->name,
+			      FILTER_MAX);
 	if (!filter.length || !ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter.text) || !event->filter)
 		return 0;
-	return fail(errno, "the kernel refuses the filter '%s' for '%s': %m\n"
+	return fail(errno,
+		    "the kernel refuses the filter '%s' for '%s': %m\n"
 		    "the event's fields are in its format file in tracefs",
 		    event->filter, event->name);
 }
@@ -80,9 +83,7 @@ static void forget_closed(void)
 {
 	unsigned int kept = 0;
 
-	for_each_descriptor(descriptor)
-		if (descriptor->fd >= 0)
-			descriptors[kept++] = *descriptor;
+	for_each_descriptor(descriptor) if (descriptor->fd >= 0) descriptors[kept++] = *descriptor;
 	nr_descriptors = kept;
 }
 
@@ -96,8 +97,10 @@ static int add_descriptor(const struct event *event, int cpu, int fd)
 		forget_closed();
 	if (nr_descriptors == CONFIG_MAX_DESCRIPTORS) {
 		close(fd);
-		return fail(EMFILE, "events times CPUs times threads exceed %d\n"
-			    "use -a, or raise CONFIG_MAX_DESCRIPTORS", CONFIG_MAX_DESCRIPTORS);
+		return fail(EMFILE,
+			    "events times CPUs times threads exceed %d\n"
+			    "use -a, or raise CONFIG_MAX_DESCRIPTORS",
+			    CONFIG_MAX_DESCRIPTORS);
 	}
 	descriptor = &descriptors[nr_descriptors++];
 	*descriptor = (struct descriptor){ .fd = fd, .event = event - plan.events, .cpu = cpu };
@@ -147,7 +150,8 @@ static int open_events(pid_t tid, int cpu)
 {
 	int group = NO_GROUP;
 
-	for_each_perf_event(event) {
+	for_each_perf_event(event)
+	{
 		struct event *leader = event_leader(event);
 		int fd, error;
 
@@ -176,8 +180,7 @@ static int open_thread(pid_t tid)
 
 	if (IS_ENABLED(CONFIG_CMD_STAT) && opening->any_cpu && tid != ANY_TASK)
 		return open_events(tid, ANY_CPU);
-	for_each_cpu(cpu, present_cpus)
-		error = error ?: open_events(tid, cpu);
+	for_each_cpu(cpu, present_cpus) error = error ?: open_events(tid, cpu);
 	return error;
 }
 
@@ -225,8 +228,9 @@ int descriptors_open(const struct opening *how)
 	int error;
 
 	opening = how;
-	error = open_thread(ANY_TASK) ?: open_list(plan.target.pids, open_process) ?:
-		open_list(plan.target.tids, open_thread);
+	error = open_thread(ANY_TASK)				  ?:
+			open_list(plan.target.pids, open_process) ?:
+			open_list(plan.target.tids, open_thread);
 	if (!error && plan_traces_child())
 		error = open_thread(plan.target.child);
 	if (!error && !nr_descriptors && !how->lenient)
@@ -236,7 +240,8 @@ int descriptors_open(const struct opening *how)
 
 int descriptors_reopen(int cpu)
 {
-	for_each_descriptor(descriptor) {
+	for_each_descriptor(descriptor)
+	{
 		if (descriptor->cpu != cpu || descriptor->fd < 0 ||
 		    !event_is_cpu_wide(&plan.events[descriptor->event]))
 			continue;
@@ -255,7 +260,8 @@ void descriptors_enable(int cpu, bool on)
 		if (cpu != ANY_CPU && cpu != descriptor->cpu)
 			continue;
 		if (!on || !plan.events[descriptor->event].attr.enable_on_exec)
-			ioctl(descriptor->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+			ioctl(descriptor->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+			      0);
 	}
 }
 
@@ -291,9 +297,8 @@ struct count descriptor_read(const struct descriptor *descriptor)
 
 int perf_event_fd(const struct event *event, int cpu)
 {
-	for_each_descriptor(descriptor)
-		if (&plan.events[descriptor->event] == event && descriptor->cpu == cpu &&
-		    descriptor->fd >= 0)
-			return descriptor->fd;
+	for_each_descriptor(descriptor) if (&plan.events[descriptor->event] == event &&
+					    descriptor->cpu == cpu &&
+					    descriptor->fd >= 0) return descriptor->fd;
 	return -ENODEV;
 }

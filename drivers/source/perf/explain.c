@@ -23,10 +23,11 @@ static int explain_permission(const struct event *event, int error)
 
 	file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid");
 	if (level <= allowing)
-		return fail(-error,
-			    "no permission to open '%s', though kernel.perf_event_paranoid is %lld\n"
-			    "run as root: the task or a feature is privileged, or a policy forbids it",
-			    event->name, level);
+		return fail(
+			-error,
+			"no permission to open '%s', though kernel.perf_event_paranoid is %lld\n"
+			"run as root: the task or a feature is privileged, or a policy forbids it",
+			event->name, level);
 	return fail(-error,
 		    "no permission to open '%s': kernel.perf_event_paranoid is %lld\n"
 		    "run as root, or lower it to %d",
@@ -88,11 +89,13 @@ int explain_refusal(const struct event *event, int error)
 	const char *why;
 
 	if (ladder_lacking)
-		return fail(-error, "cannot open '%s': this kernel does not offer %s for it", event->name, ladder_lacking);
+		return fail(-error, "cannot open '%s': this kernel does not offer %s for it",
+			    event->name, ladder_lacking);
 	if (error == -EACCES || error == -EPERM)
 		return explain_permission(event, error);
 	if (error == -EMFILE && !getrlimit(RLIMIT_NOFILE, &files))
-		return fail(EMFILE, "cannot open '%s': the limit of %llu open files is reached\n"
+		return fail(EMFILE,
+			    "cannot open '%s': the limit of %llu open files is reached\n"
 			    "each event takes one per CPU and thread; raise 'ulimit -n'",
 			    event->name, (u64)files.rlim_cur);
 	why = cause(event, error);

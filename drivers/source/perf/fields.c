@@ -17,8 +17,8 @@ static const char branch_kinds[] =
 	"u k hv any any_call any_ret ind_call abort_tx in_tx no_tx cond stack ind_jmp call "
 	"no_flags no_cycles save_type hw_index priv counter";
 
-#define BRANCH_USER BIT(0)
-#define BRANCH_ANY BIT(3)
+#define BRANCH_USER	  BIT(0)
+#define BRANCH_ANY	  BIT(3)
 #define BRANCH_CALL_STACK BIT(11)
 /* The bits that choose branches, as opposed to privilege levels and what is saved of each. */
 #define BRANCH_CHOICES (BIT(14) - BRANCH_ANY)
@@ -38,8 +38,8 @@ static int parse_bits(const char *what, const char *list, u64 allowed, const cha
 			for (bit = 0; allowed; bit++, allowed >>= 1)
 				if (allowed & 1 && words_get(list, bit, &valid))
 					buf_putc(&valid, ' ');
-			return misuse("unknown %s '%.*s'\nchoose from: %s", what, (int)length, names,
-				      valid.text);
+			return misuse("unknown %s '%.*s'\nchoose from: %s", what, (int)length,
+				      names, valid.text);
 		}
 		*mask |= BIT(bit);
 		names += length;
@@ -92,7 +92,8 @@ static int set_dwarf(struct perf_event_attr *attr, const char *details)
 			size = 0;
 	}
 	if (*details || !size || size > STACK_COPY_MAX)
-		return misuse("expected dwarf[,BYTES][,full], with at most %u bytes", STACK_COPY_MAX);
+		return misuse("expected dwarf[,BYTES][,full], with at most %u bytes",
+			      STACK_COPY_MAX);
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user |= unwind_registers();
 	attr->sample_stack_user = ALIGN_UP(size, sizeof(u64));
@@ -107,7 +108,8 @@ int perf_set_call_graph(struct perf_event_attr *attr, const char *mode)
 
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	if (scan_literal(&details, "dwarf"))
-		return IS_ENABLED(CONFIG_DWARF) ? set_dwarf(attr, details) : not_built(mode, "DWARF");
+		return IS_ENABLED(CONFIG_DWARF) ? set_dwarf(attr, details) :
+						  not_built(mode, "DWARF");
 	if (!strcmp(mode, "fp"))
 		return 0;
 	if (!IS_ENABLED(CONFIG_SAMPLE_FIELDS))

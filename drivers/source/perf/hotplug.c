@@ -59,11 +59,9 @@ static bool sentinel_stands(const struct sentinel *sentinel)
 
 void hotplug_open(void)
 {
-	for_each_perf_event(event)
-		watching |= event_is_cpu_wide(event);
+	for_each_perf_event(event) watching |= event_is_cpu_wide(event);
 	if (watching)
-		for_each_cpu(cpu, present_cpus)
-			sentinel_open(&sentinels[cpu], cpu);
+		for_each_cpu(cpu, present_cpus) sentinel_open(&sentinels[cpu], cpu);
 }
 
 void hotplug_check(bool on)
@@ -71,7 +69,8 @@ void hotplug_check(bool on)
 	if (!watching)
 		return;
 	cpus_read_present(present_cpus);
-	for_each_cpu(cpu, present_cpus) {
+	for_each_cpu(cpu, present_cpus)
+	{
 		if (cpu >= CONFIG_MAX_CPUS || sentinel_stands(&sentinels[cpu]))
 			continue;
 		sentinel_close(&sentinels[cpu]);

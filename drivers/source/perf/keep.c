@@ -15,8 +15,8 @@ struct kept {
 
 #define HEAD_WORDS (sizeof(struct kept) / sizeof(u64))
 
-#define for_each_kept(kept, keep)                                    \
-	for (struct kept *kept = (struct kept *)(keep)->words;       \
+#define for_each_kept(kept, keep)                              \
+	for (struct kept *kept = (struct kept *)(keep)->words; \
 	     (u64 *)(kept) < (keep)->words + (keep)->used; (kept) = next(kept))
 
 static struct kept *next(struct kept *kept)
@@ -26,9 +26,8 @@ static struct kept *next(struct kept *kept)
 
 static struct kept *find(struct keep *keep, u32 type, u64 key)
 {
-	for_each_kept(kept, keep)
-		if (key - kept->key < kept->span && kept->type == type)
-			return kept;
+	for_each_kept(kept,
+		      keep) if (key - kept->key < kept->span && kept->type == type) return kept;
 	return NULL;
 }
 
@@ -76,6 +75,5 @@ bool keep_emit(struct keep *keep, u32 type, u64 key)
 
 void keep_begin_segment(struct keep *keep)
 {
-	for_each_kept(kept, keep)
-		kept->emitted = false;
+	for_each_kept(kept, keep) kept->emitted = false;
 }

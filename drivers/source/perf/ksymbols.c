@@ -15,16 +15,20 @@
 #include "drivers/source/perf/keep.h"
 #include "drivers/source/sources.h"
 
-#define KEEP_BYTES (32 * KIB)
-#define KSYMBOL_TYPE_BPF 1
+#define KEEP_BYTES	   (32 * KIB)
+#define KSYMBOL_TYPE_BPF   1
 #define KSYMBOL_UNREGISTER 1
-#define KSYMBOL_NAME_MAX 48
+#define KSYMBOL_NAME_MAX   48
 
-enum { BPF_PROG_GET_NEXT_ID = 11, BPF_PROG_GET_FD_BY_ID = 13, BPF_OBJ_GET_INFO_BY_FD = 15 };
+enum {
+	BPF_PROG_GET_NEXT_ID = 11,
+	BPF_PROG_GET_FD_BY_ID = 13,
+	BPF_OBJ_GET_INFO_BY_FD = 15
+};
 
 #define BPF_MAX_FUNCTIONS 256
-#define BPF_TAG_SIZE 8
-#define BPF_NAME_SIZE 16
+#define BPF_TAG_SIZE	  8
+#define BPF_NAME_SIZE	  16
 
 /* The start of the kernel's bpf_prog_info, as of Linux 4.18. */
 struct program_info {

@@ -15,8 +15,8 @@
 
 #define PERF_FLAG_PID_CGROUP 4
 #define PERF_FLAG_FD_CLOEXEC 8
-#define PROBE_PERIOD 1000000
-#define MOST_PRECISE 3
+#define PROBE_PERIOD	     1000000
+#define MOST_PRECISE	     3
 
 /* Bits of attr.flags. */
 enum {
@@ -34,7 +34,7 @@ enum {
 enum need {
 	ASKED, /* by the user, so its lack is an error */
 	OPTIONAL,
-	WEIGHT, /* optional, and the plain weight takes its place */
+	WEIGHT,		/* optional, and the plain weight takes its place */
 	INHERITED_READ, /* optional, and only new together with PERF_SAMPLE_READ */
 };
 
@@ -44,34 +44,35 @@ struct rung {
 	u8 word, shift, width, need;
 };
 
-#define BITS(field, shift, width) offsetof(struct perf_event_attr, field) / sizeof(u64), shift, width
+#define BITS(field, shift, width) \
+	offsetof(struct perf_event_attr, field) / sizeof(u64), shift, width
 #define MASK(field, mask) BITS(field, __builtin_ctzll(mask), 1)
-#define FLAG(name) BITS(flags, FLAG_##name, 1)
+#define FLAG(name)	  BITS(flags, FLAG_##name, 1)
 
 /* The comments give the Linux release, which fixes the order. */
 static const struct rung rungs[] = {
 #if IS_ENABLED(CONFIG_EVENT_SYNTAX)
-	{ "following new tasks with :S", FLAG(INHERIT), INHERITED_READ }, /* 6.12 */
+	{ "following new tasks with :S", FLAG(INHERIT), INHERITED_READ },	      /* 6.12 */
 	{ "branch counters", MASK(branch_sample_type, PERF_SAMPLE_BRANCH_COUNTERS) }, /* 6.8 */
-	{ "config3", BITS(config3, 0, 64) }, /* 6.3 */
+	{ "config3", BITS(config3, 0, 64) },					      /* 6.3 */
 #endif
 	{ "final loss counts", MASK(read_format, PERF_FORMAT_LOST), OPTIONAL }, /* 6.0 */
-	{ "build ids in mappings", FLAG(BUILD_ID), OPTIONAL }, /* 5.12 */
+	{ "build ids in mappings", FLAG(BUILD_ID), OPTIONAL },			/* 5.12 */
 #if IS_ENABLED(CONFIG_SAMPLE_FIELDS) || IS_ENABLED(CONFIG_CGROUPS) || IS_ENABLED(CONFIG_KSYMBOLS)
 	{ "extended weights", MASK(sample_type, PERF_SAMPLE_WEIGHT_STRUCT), WEIGHT }, /* 5.12 */
-	{ "--code-page-size", MASK(sample_type, PERF_SAMPLE_CODE_PAGE_SIZE) }, /* 5.11 */
-	{ "--data-page-size", MASK(sample_type, PERF_SAMPLE_DATA_PAGE_SIZE) }, /* 5.11 */
-	{ "--text-poke", FLAG(TEXT_POKE) }, /* 5.9 */
-	{ "--all-cgroups", MASK(sample_type, PERF_SAMPLE_CGROUP) }, /* 5.7 */
-	{ "--all-cgroups", FLAG(CGROUP) }, /* 5.7 */
-	{ "-j hw_index", MASK(branch_sample_type, PERF_SAMPLE_BRANCH_HW_INDEX) }, /* 5.7 */
-	{ "BPF load records", FLAG(BPF_EVENT), OPTIONAL }, /* 5.1 */
-	{ "kernel symbol records", FLAG(KSYMBOL), OPTIONAL }, /* 5.1 */
-	{ "--phys-data", MASK(sample_type, PERF_SAMPLE_PHYS_ADDR) }, /* 4.14 */
-	{ "--namespaces", FLAG(NAMESPACES) }, /* 4.12 */
+	{ "--code-page-size", MASK(sample_type, PERF_SAMPLE_CODE_PAGE_SIZE) },	      /* 5.11 */
+	{ "--data-page-size", MASK(sample_type, PERF_SAMPLE_DATA_PAGE_SIZE) },	      /* 5.11 */
+	{ "--text-poke", FLAG(TEXT_POKE) },					      /* 5.9 */
+	{ "--all-cgroups", MASK(sample_type, PERF_SAMPLE_CGROUP) },		      /* 5.7 */
+	{ "--all-cgroups", FLAG(CGROUP) },					      /* 5.7 */
+	{ "-j hw_index", MASK(branch_sample_type, PERF_SAMPLE_BRANCH_HW_INDEX) },     /* 5.7 */
+	{ "BPF load records", FLAG(BPF_EVENT), OPTIONAL },			      /* 5.1 */
+	{ "kernel symbol records", FLAG(KSYMBOL), OPTIONAL },			      /* 5.1 */
+	{ "--phys-data", MASK(sample_type, PERF_SAMPLE_PHYS_ADDR) },		      /* 4.14 */
+	{ "--namespaces", FLAG(NAMESPACES) },					      /* 4.12 */
 	{ "--max-stack", BITS(aux_watermark, 32, 16) }, /* 4.8; it shares that field's word */
-	{ "--switch-events", FLAG(CONTEXT_SWITCH) }, /* 4.3 */
-	{ "this clock (-k)", FLAG(USE_CLOCKID) }, /* 4.1 */
+	{ "--switch-events", FLAG(CONTEXT_SWITCH) },	/* 4.3 */
+	{ "this clock (-k)", FLAG(USE_CLOCKID) },	/* 4.1 */
 #endif
 };
 
@@ -116,7 +117,8 @@ static bool take_off(const struct rung *rung, struct perf_event_attr *attr)
 	u64 *word = (u64 *)attr + rung->word;
 	u64 mask = UINT64_MAX >> (64 - rung->width) << rung->shift;
 
-	if (!(*word & mask) || (rung->need == INHERITED_READ && !(attr->sample_type & PERF_SAMPLE_READ)))
+	if (!(*word & mask) ||
+	    (rung->need == INHERITED_READ && !(attr->sample_type & PERF_SAMPLE_READ)))
 		return false;
 	*word &= ~mask;
 	if (rung->need == WEIGHT)
@@ -231,7 +233,8 @@ int ladder_open(struct event *event, pid_t pid, int cpu, int group)
 		if (fd == -EACCES && leave_out_kernel(event, &at)) {
 			if (!told) {
 				say("leaving out the kernel, as kernel.perf_event_paranoid demands");
-				loop_notice("leaving out the kernel, as kernel.perf_event_paranoid demands");
+				loop_notice(
+					"leaving out the kernel, as kernel.perf_event_paranoid demands");
 			}
 			told = true;
 		} else if (may_be_too_new(fd) && step_down(event, &at)) {

@@ -14,7 +14,7 @@
 
 /* As perf_event_open() takes them. */
 #define ANY_TASK (-1)
-#define ANY_CPU (-1)
+#define ANY_CPU	 (-1)
 #define NO_GROUP (-1)
 
 /* Only an event that can be written with CONFIG_EVENT_SYNTAX has a leader, or CPUs of its own. */
@@ -91,8 +91,8 @@ struct descriptor {
 extern struct descriptor descriptors[];
 extern unsigned int nr_descriptors;
 
-#define for_each_descriptor(descriptor)                                                    \
-	for (struct descriptor *descriptor = descriptors;                                  \
+#define for_each_descriptor(descriptor)                   \
+	for (struct descriptor *descriptor = descriptors; \
 	     (descriptor) < descriptors + nr_descriptors; (descriptor)++)
 
 /* The CPUs that exist, once descriptors_prepare() has run. */

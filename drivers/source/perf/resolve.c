@@ -12,9 +12,9 @@
 #include "drivers/source/perf/resolve.h"
 
 /* The bits of bp_type, in order. */
-#define BREAKPOINT_ACCESS "rwx"
-#define BREAKPOINT_READ_WRITE 3
-#define BREAKPOINT_EXECUTE 4
+#define BREAKPOINT_ACCESS      "rwx"
+#define BREAKPOINT_READ_WRITE  3
+#define BREAKPOINT_EXECUTE     4
 #define BREAKPOINT_DATA_LENGTH 4
 
 struct name_walk {
@@ -190,7 +190,9 @@ static int add_if_matching(void *context, const struct named_event *event)
 	if (fnmatch(spec->name, event->name, FNM_CASEFOLD))
 		return 0;
 	if (event->pmu)
-		return find_fixed(event->name, &attr) ? 0 : add_pmu_event(spec, event->pmu, event->name);
+		return find_fixed(event->name, &attr) ?
+			       0 :
+			       add_pmu_event(spec, event->pmu, event->name);
 	if (spec->nr_terms)
 		return terms_refuse(spec, spec->terms, NULL);
 	/* A glob means the events that this machine has. */
@@ -222,7 +224,8 @@ int resolve_name(const struct spec *spec)
 		return 0;
 	if (has_slash)
 		pmu_each(offer_pmu, &search.suggestion);
-	return spec_unknown(spec, spec->name, has_slash ? "event or PMU" : "event", &search.suggestion);
+	return spec_unknown(spec, spec->name, has_slash ? "event or PMU" : "event",
+			    &search.suggestion);
 }
 
 int resolve_breakpoint(const struct spec *spec)

@@ -18,15 +18,15 @@
 
 /* The default sizes: for a profile, for a trace, and for samples that copy the stack. */
 #define PROFILE_RING (256 * KIB)
-#define TRACE_RING (512 * KIB)
-#define STACK_RING (2 * MIB)
+#define TRACE_RING   (512 * KIB)
+#define STACK_RING   (2 * MIB)
 /* The loop wakes when a ring has this much, or is half full. */
 #define WAKE_BYTES (128 * KIB)
 /* Room goes back to the kernel in such steps, as each one takes a cache line away from it. */
 #define FREE_BYTES (4 * KIB)
 
-#define WORD ((u32)sizeof(u64))
-#define WORDS_IF(type, bit) ((type) & PERF_SAMPLE_##bit ? WORD : 0)
+#define WORD		    ((u32)sizeof(u64))
+#define WORDS_IF(type, bit) ((type)&PERF_SAMPLE_##bit ? WORD : 0)
 
 /* The part of the kernel's perf_event_mmap_page that matters here. */
 struct ring_page {
@@ -98,7 +98,8 @@ static u64 ring_peek(struct lane *lane)
 	type = ring->event->layout.sample_type;
 	/* Every event has TID and TIME, and none has STREAM_ID. */
 	if (is_sample)
-		return word_at(ring, start + 2 * WORD + WORDS_IF(type, IDENTIFIER) + WORDS_IF(type, IP));
+		return word_at(ring,
+			       start + 2 * WORD + WORDS_IF(type, IDENTIFIER) + WORDS_IF(type, IP));
 	return word_at(ring, end - WORD - WORDS_IF(type, IDENTIFIER) - WORDS_IF(type, CPU) -
 				     WORDS_IF(type, ID));
 }
@@ -192,10 +193,12 @@ static u32 wanted_size(void)
 {
 	u32 wanted = PROFILE_RING, size = getpagesize();
 
-	for_each_perf_event(event) {
+	for_each_perf_event(event)
+	{
 		if (IS_ENABLED(CONFIG_DWARF) && event->attr.sample_type & PERF_SAMPLE_STACK_USER)
 			wanted = STACK_RING;
-		else if (!event->attr.freq && event->attr.sample_period == 1 && !event_is_dummy(event))
+		else if (!event->attr.freq && event->attr.sample_period == 1 &&
+			 !event_is_dummy(event))
 			wanted = max(wanted, TRACE_RING);
 	}
 	while (size < (sampling.ring_size ?: wanted))
@@ -230,8 +233,7 @@ int rings_open(struct event *tracker)
 		if (ring_size < (u32)getpagesize())
 			return no_memory();
 		error = 0;
-		for_each_cpu(cpu, present_cpus)
-			error = error ?: ring_map(&rings[cpu], cpu);
+		for_each_cpu(cpu, present_cpus) error = error ?: ring_map(&rings[cpu], cpu);
 		if (error != -ENOMEM)
 			break;
 		rings_close();
@@ -239,8 +241,7 @@ int rings_open(struct event *tracker)
 	if (!error && ring_size < wanted)
 		say("rings shrunk to %u KiB to fit 'ulimit -l' and kernel.perf_event_mlock_kb",
 		    ring_size / KIB);
-	for_each_cpu(cpu, present_cpus)
-		error = error ?: loop_add_lane(&rings[cpu].lane);
+	for_each_cpu(cpu, present_cpus) error = error ?: loop_add_lane(&rings[cpu].lane);
 	return error;
 }
 

@@ -12,15 +12,15 @@ struct ring_page;
 
 struct ring {
 	struct lane lane;
-	int fd; /* of the event that owns it; the loop may drop the lane's copy */
+	int fd;			/* of the event that owns it; the loop may drop the lane's copy */
 	struct ring_page *page; /* NULL if the CPU has no ring */
 	const u8 *data;
-	u32 head, tail; /* as last read, and as far as records are taken */
-	u32 freed; /* the tail that the kernel has been told */
+	u32 head, tail;	     /* as last read, and as far as records are taken */
+	u32 freed;	     /* the tail that the kernel has been told */
 	struct event *event; /* of the record at the tail */
-	u64 id; /* of that record */
-	u64 lost; /* what LOST records have reported */
-	bool pmu_sampled; /* a PMU's interrupt has made a sample */
+	u64 id;		     /* of that record */
+	u64 lost;	     /* what LOST records have reported */
+	bool pmu_sampled;    /* a PMU's interrupt has made a sample */
 };
 
 extern struct ring rings[CONFIG_MAX_CPUS];

@@ -5,8 +5,8 @@
 #include "drivers/source/perf/watch.h"
 
 /* An event that has run this long and counted this far has had its chance to overflow. */
-#define AMPLE_TIME (50 * NSEC_PER_MSEC)
-#define AMPLE_COUNT 10000000
+#define AMPLE_TIME    (50 * NSEC_PER_MSEC)
+#define AMPLE_COUNT   10000000
 #define AMPLE_PERIODS 4
 
 static bool is_overdue(const struct event *event, struct count count)
@@ -28,7 +28,8 @@ void watch_interrupts(void)
 {
 	static bool told;
 
-	for_each_descriptor(descriptor) {
+	for_each_descriptor(descriptor)
+	{
 		const struct event *event = &plan.events[descriptor->event];
 		const struct ring *ring = &rings[descriptor->cpu];
 
@@ -51,9 +52,8 @@ void watch_losses(int cpu)
 	struct ring *ring = &rings[cpu];
 	u64 lost = 0;
 
-	for_each_descriptor(descriptor)
-		if (descriptor->cpu == cpu)
-			lost += descriptor_read(descriptor).lost;
+	for_each_descriptor(descriptor) if (descriptor->cpu == cpu)
+		lost += descriptor_read(descriptor).lost;
 	if (lost > ring->lost)
 		emit_note(NOTE_LOSS, lost - ring->lost, LOSS_KERNEL, NULL, 0);
 }
