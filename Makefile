@@ -12,20 +12,51 @@ export O
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 graph = $(MAKE) -f scripts/make/$1.mk O=$(O)
 
+packages := scripts/setup/packages
+# Debian's interpreter, which sees the python3-* packages.
+PYTHON ?= /usr/bin/python3
+JOBS ?= 2
+export PYTHONDONTWRITEBYTECODE := 1
+
+define help
+make demo [BOARD=qemu-arm64]   set up, build, record in a guest and show the result
+make test [T=words]            set up, then every test
+
+make BOARD_defconfig           $(notdir $(patsubst %/defconfig,%,$(wildcard board/*/defconfig)))
+make FRAGMENT.config           on top of a board: $(notdir $(wildcard board/common/*.config))
+make menuconfig                also olddefconfig, savedefconfig, randconfig
+make                           mote, the device program
+make host [SANITIZE=1]         mote-host, which needs no configuration
+make bpf-examples              examples/bpf/, into bpf/
+make kernel-fragment           the kernel options that this configuration needs
+make install                   to DESTDIR and PREFIX; also install-device, install-host
+
+make unit [T=name]             the unit tests alone
+make fuzz [T=name]             each fuzzer for SECONDS=600
+make lint [FILES=paths]        the formatters and linters
+make size [BOARDS=names]       code, data, bss and stack for each board and profile
+make bench [T=sections]        the comparison with perf and trace-cmd
+make dist | clean
+
+Output goes to O=DIR (default: build). CROSS_COMPILE or CC names your own toolchain.
+endef
+
 # Goals run in the order given, as in 'make qemu-arm_defconfig all'; each graph is parallel.
 .NOTPARALLEL:
-.PHONY: all host unit fuzz bpf-examples menuconfig olddefconfig savedefconfig randconfig clean FORCE
+.PHONY: all host bpf-examples unit fuzz lint demo test size bench menuconfig olddefconfig \
+	savedefconfig randconfig configured kernel-fragment install install-device install-host \
+	dist clean help FORCE
 
-all:
+all: configured
 	+@$(call graph,device)
 
+# Whoever names a compiler also sees to the libraries.
 host:
+	$(if $(HOSTCC)$(CROSS_COMPILE),,@$(packages) --if-debian host)
 	+@$(call graph,host)
 
-unit fuzz:
-	+@$(call graph,check) KIND=$@
-
 bpf-examples:
+	@$(packages) --if-debian bpf
 	+@$(call graph,bpf)
 
 %_defconfig: FORCE
@@ -34,8 +65,53 @@ bpf-examples:
 %.config: FORCE
 	@scripts/configure $(O) fragment $@
 
-menuconfig olddefconfig savedefconfig randconfig:
+menuconfig olddefconfig savedefconfig randconfig configured:
 	@scripts/configure $(O) $@
 
+kernel-fragment: configured
+	@scripts/kernel-fragment $(O)/.config
+
+unit fuzz:
+	@$(packages) --if-debian host $@
+	+@$(call graph,check) KIND=$@
+
+lint:
+	@$(packages) host lint
+	+@$(call graph,lint) --keep-going --output-sync
+
+demo size:
+	@$(packages) guest
+	@$(PYTHON) scripts/$@ $(BOARD) $(BOARDS)
+
+test:
+	@$(packages) host bpf guest unit fuzz test
+	@$(PYTHON) scripts/prepare
+	@$(PYTHON) -m pytest -n $(JOBS) --dist loadgroup $(if $(T),-k '$(T)')
+
+bench:
+	@$(packages) host guest bench
+	@PYTHONPATH=scripts $(PYTHON) tests/bench $(T)
+
+# An install is for one machine, so mote-host stays out of one that is for another processor:
+# byte 18 of an ELF file names it.
+install: install-device
+	+@if cmp -s -i 18 -n 2 $(O)/mote /bin/sh; then $(MAKE) install-host; else \
+		echo "mote-host runs on this machine: install it with 'make install-host'"; fi
+
+install-device:
+	@[ -f $(O)/.config ] || scripts/configure $(O) native
+	+@$(call graph,device)
+	@scripts/install $(O) device
+
+install-host: host
+	@scripts/install $(O) host
+
+dist:
+	@mkdir -p $(O)
+	git archive --prefix=mote-$(MOTE_VERSION)/ -o $(O)/mote-$(MOTE_VERSION).tar.gz HEAD
+
 clean:
-	rm -rf $(addprefix $(O)/,obj mote mote.* mote-host mote-host.cmd bpf)
+	rm -rf $(addprefix $(O)/,obj bpf mote mote.* mote-host mote-host.cmd)
+
+help:
+	@:$(info $(help))

@@ -6,10 +6,7 @@
 include scripts/make/rules.mk
 
 out := $(O)/obj/$(KIND)
-
-include $(out)/include/config/auto.conf
-$(out)/include/config/auto.conf: $(kconfig-files)
-	$(Q)scripts/configure $(out) everything
+include scripts/make/everything.mk
 
 ifeq ($(KIND),fuzz)
 override HOSTCC := clang

@@ -2,10 +2,8 @@
 
 include scripts/make/rules.mk
 
-include $(O)/include/config/auto.conf
+-include $(O)/include/config/auto.conf
 $(O)/include/config/auto.conf: $(O)/.config $(kconfig-files)
-	$(Q)scripts/configure $(O) sync
-$(O)/.config:
 	$(Q)scripts/configure $(O) sync
 
 # Make reads this file again once it has brought auto.conf up to date.
@@ -15,6 +13,8 @@ ifeq ($(origin CC)$(CROSS_COMPILE),default)
 toolchain := $(shell scripts/setup/toolchain $(CONFIG_TOOLCHAIN) $(if $(CONFIG_BPF),libbpf))
 $(if $(toolchain),,$(error cannot prepare a toolchain; set CROSS_COMPILE or CC to use your own))
 CC := $(toolchain)/cc
+# Frame sizes and calls, from which 'make size' works out the deepest stack.
+call-graph := -fcallgraph-info=su
 else ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
 endif
@@ -35,8 +35,8 @@ $(read-kbuilds)
 objs := $(call listed,obj-y,arch/ core/ drivers/ cmd/)
 hot-objs := $(if $(CONFIG_OPTIMIZE_HOT),$(filter $(objs),$(call listed,hot-y,$(folders))))
 
-code-flags := $(small-cflags) $(if $(CONFIG_LTO),-flto) $(if $(CONFIG_DEBUG_INFO),-g) \
-	$(if $(CONFIG_STATIC),-fno-pie)
+code-flags := $(small-cflags) $(if $(CONFIG_LTO),$(lto-$(compiler))) $(call-graph) \
+	$(if $(CONFIG_DEBUG_INFO),-g) $(if $(CONFIG_STATIC),-fno-pie)
 cc = $(CC) $(base-cflags) -include $(O)/autoconf.h $(code-flags) $1 $(CPPFLAGS) $(CFLAGS)
 inputs := $(call compile,$(O)/obj/device,$(filter-out $(hot-objs),$(objs)),$(call cc,-Os)) \
 	$(call compile,$(O)/obj/device,$(hot-objs),$(call cc,-O2))

@@ -9,11 +9,16 @@ Q := $(if $(filter 1,$(V)),,@)
 say = $(if $(Q),@printf '  %-7s %s\n' $1 $(patsubst $(O)/%,%,$2))
 comma := ,
 
+werror := $(if $(filter 1,$(WERROR)),-Werror)
 base-cflags := -std=gnu11 -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DMOTE_VERSION='"$(MOTE_VERSION)"' -fno-strict-aliasing \
 	-Wall -Wextra -Wshadow -Wvla -Wmissing-prototypes -Wstrict-prototypes \
 	-Werror=implicit-function-declaration \
-	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(filter 1,$(WERROR)),-Werror)
+	-Wno-unused-parameter -Wno-missing-field-initializers $(werror)
+
+# <asm/types.h> lies in this machine's multiarch folder, where a BPF target does not look.
+bpf-cflags = -target bpf -O2 -g -I. -idirafter /usr/include/$(shell cc -print-multiarch) \
+	-Wall $(werror)
 
 sanitize-flags := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 

@@ -7,6 +7,9 @@ small-cflags := -ffunction-sections -fdata-sections -fomit-frame-pointer \
 # own alignment: a lower max-page-size would not load on kernels with 16K or 64K pages.
 small-ldflags := -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
 
+lto-gcc := -flto -flto-partition=one
+lto-clang := -flto
+
 small-cflags-gcc-riscv := -msave-restore
 small-cflags-gcc-x86 := -malign-data=abi
 

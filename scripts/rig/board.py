@@ -60,6 +60,11 @@ def find_board(name: str) -> Board:
         raise Failure(f"no board '{name}'; there are: {known}") from None
 
 
+def _allowed(variable: str, value: str) -> bool:
+    names = os.environ.get(variable, "").replace(",", " ").replace("qemu-", "").split()
+    return not names or value in names
+
+
 @dataclass(frozen=True)
 class Machine:
     """A board with one of its kernels."""
@@ -84,6 +89,11 @@ class Machine:
         """Holds vmlinuz, config and lib/modules."""
         return setup("kernel", self.board.debian, self.board.flavour, self.kernel)
 
+    @property
+    def wanted(self) -> bool:
+        """BOARDS= and KERNELS= in the environment narrow a run."""
+        return _allowed("BOARDS", self.board.name) and _allowed("KERNELS", self.kernel)
+
     def modules(self, *names: str) -> dict[str, Path]:
         """The files to load for these modules, in order, by module name. Built-ins have none."""
         wanted = [each for name in names for each in (*IMPLIED_MODULES.get(name, ()), name)]
@@ -94,3 +104,6 @@ class Machine:
         # A driver for one processor's CRC instructions refuses to load on another.
         return {file.name.split(".")[0].replace("-", "_"): file
                 for file in files if "/kernel/arch/" not in str(file)}
+
+
+MACHINES = [Machine(board, kernel) for board in BOARDS.values() for kernel in board.kernels.split()]

@@ -43,6 +43,7 @@ def mote(board: str = NATIVE, profile: str = "defconfig") -> Path:
     folder = OUT / f"{target.name}-{profile}"
     fragment = [] if profile == "defconfig" else [f"{profile}.config"]
     # Done here as well as by make, so that the user sees what is being fetched.
+    setup("packages", "configure")
     setup("toolchain", target.debian, "libbpf" if profile == "full" else "")
     with _locked(folder.name):
         make(f"O={folder}", f"qemu-{target.name}_defconfig", *fragment, "all")
@@ -51,6 +52,7 @@ def mote(board: str = NATIVE, profile: str = "defconfig") -> Path:
 
 @cache
 def host() -> Path:
+    setup("packages", "host")
     with _locked("host"):
         make(f"O={OUT}", "host")
     return OUT / "mote-host"

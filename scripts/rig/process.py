@@ -2,10 +2,12 @@
 
 import json
 import shlex
+import signal
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable, NoReturn
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -80,3 +82,18 @@ def setup(script: str, *args: str) -> Path:
     if done.returncode:
         raise Failure(f"scripts/setup/{script} {' '.join(args)} failed")
     return Path(done.stdout.strip())
+
+
+def say(label: str, text: str) -> None:
+    """A line of progress, like those of the build."""
+    print(f"  {label:<7} {text}", file=sys.stderr, flush=True)
+
+
+def main(function: Callable[[], int | None]) -> NoReturn:
+    """Runs a script; a failure outside it is a message, not a traceback."""
+    try:
+        sys.exit(function())
+    except (Failure, OSError) as failure:
+        sys.exit(f"{Path(sys.argv[0]).name}: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

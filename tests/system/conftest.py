@@ -16,26 +16,15 @@ from pathlib import Path
 import pytest
 
 from rig import build
-from rig.board import BOARDS, Machine
+from rig.board import MACHINES
 from rig.guest import Guest
 from rig.process import ROOT, Program, setup
-
-# pytest keeps a fixture alive only while its parameter is the very same object.
-MACHINES = [Machine(board, kernel) for board in BOARDS.values() for kernel in board.kernels.split()]
 
 
 def matches(machine, pattern):
     board, _, kernel = pattern.partition(":")
     newest = machine.board.kernels.split()[0]
     return fnmatch(machine.board.name, board) and fnmatch(machine.kernel, kernel or newest)
-
-
-def wanted(machine):
-    def allows(variable, value):
-        names = os.environ.get(variable, "").replace(",", " ").replace("qemu-", "").split()
-        return not names or value in names
-
-    return allows("BOARDS", machine.board.name) and allows("KERNELS", machine.kernel)
 
 
 def machine_of(item):
@@ -56,7 +45,7 @@ def pytest_generate_tests(metafunc):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(config, items):
     """Boots each guest once: its tests run together, and on one worker."""
-    unwanted = [item for item in items if machine_of(item) and not wanted(machine_of(item))]
+    unwanted = [item for item in items if machine_of(item) and not machine_of(item).wanted]
     config.hook.pytest_deselected(items=unwanted)
     items[:] = [item for item in items if item not in unwanted]
 
