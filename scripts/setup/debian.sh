@@ -16,25 +16,23 @@ need() {
 # usage: cached ENTRY COMMAND...
 # Runs the command once, in the empty folder $cache/ENTRY. Others who want the entry wait for it,
 # and an entry left half made is made again. $scratch is for what need not be kept.
-cached() (
-	entry=$cache/$1
-	scratch=$entry/scratch
-	shift
-	[ ! -e "$entry/.done" ] || exit 0
+cached() {
+	local entry=$cache/$1 scratch=$cache/$1/scratch
 
+	[ ! -e "$entry/.done" ] || return 0
 	need fetch
 	mkdir -p "$(dirname "$entry")"
-	exec {lock}>"$entry.lock"
-	flock "$lock"
-	[ ! -e "$entry/.done" ] || exit 0
-
-	rm -rf "$entry"
-	mkdir -p "$scratch"
-	cd "$entry"
-	"$@" >&2
-	rm -rf "$scratch"
-	touch "$entry/.done"
-)
+	(
+		flock 9
+		[ ! -e "$entry/.done" ] || exit 0
+		rm -rf "$entry"
+		mkdir -p "$scratch"
+		cd "$entry"
+		"${@:2}" >&2
+		rm -rf "$scratch"
+		touch "$entry/.done"
+	) 9>"$entry.lock"
+}
 
 mirror() {
 	# shellcheck disable=SC2016 # apt expands it
