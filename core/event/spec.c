@@ -16,7 +16,7 @@ static const char prefixes[] = "mem kprobe kretprobe uprobe uretprobe";
 
 static bool are_modifiers(const char *text)
 {
-	return *text && !text[strspn(text, SPEC_MODIFIERS)];
+	return !text[strspn(text, SPEC_MODIFIERS)];
 }
 
 /* The length of the BPF object's path that @text starts with, or 0. */

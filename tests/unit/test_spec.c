@@ -159,7 +159,7 @@ static void knows_other_spellings(void **state)
 	assert_false(event_find_cache("LLC-loads-often", &attr));
 	assert_true(event_find_raw("r1A8", &attr));
 	assert_int_equal(attr.config, 0x1a8);
-	assert_false(event_find_raw("read", &attr));
+	assert_false(event_find_raw("reads", &attr));
 	assert_false(event_find_raw("r11111111111111111", &attr));
 }
 

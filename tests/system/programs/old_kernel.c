@@ -35,7 +35,8 @@ static int refusal(const struct perf_event_attr *attr)
 		{ 608, attr->branch_sample_type & PERF_SAMPLE_BRANCH_COUNTERS },
 		{ 600, attr->read_format & PERF_FORMAT_LOST },
 		{ 512, attr->build_id || attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT },
-		{ 511, attr->sample_type & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE) },
+		{ 511,
+		  attr->sample_type & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE) },
 		{ 509, attr->text_poke },
 		{ 507, attr->cgroup || attr->sample_type & PERF_SAMPLE_CGROUP },
 		{ 507, attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX },
@@ -92,7 +93,8 @@ int main(int argc, char **argv)
 		errx(2, "usage: old_kernel RELEASE COMMAND...");
 	release = strtol(argv[1], NULL, 10);
 	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
+	listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+			   &program);
 	if (listener < 0)
 		err(1, "cannot install the filter");
 	if (!fork()) {
