@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Which sink a path stands for. */
+/* The sink drivers, and which of them a path stands for. */
 #pragma once
 
 #include "core/pipe/sink.h"
+
+extern const struct sink ring_sink, stream_sink, serial_sink, pmsg_sink;
 
 /* Picks the driver by what the path is, and opens it. Returns 0 or a reported error. */
 int sink_open(const struct sink_settings *settings, struct sink_traits *traits,

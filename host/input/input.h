@@ -3,16 +3,19 @@
  * The container: finds the good blocks in a ring, a flash dump, a stream or a terminal's log
  * (armored or not), and groups them into recordings. It does not look into payloads.
  *
- * Time is linear in the size of the input. Memory is at most three times that size, and about a
- * hundredth of it for full blocks. All that an input hands out lasts until input_close().
+ * Time is linear in the size of the input. Memory is a copy of the good blocks and some 200 bytes
+ * for each. All that an input hands out lasts until input_close().
  */
 #pragma once
 
 #include "core/block/block.h"
 
+/* Enough for 64 GiB of full blocks. */
+#define INPUT_BLOCKS_MAX (16 * MIB)
+
 struct input_block {
 	const u8 *payload; /* not aligned */
-	u64 offset; /* of its header, in the file */
+	u64 offset;	   /* of its header, in the file */
 	u64 damaged_bytes; /* of this recording, between the block before and this one */
 	u32 sequence;
 	u16 size; /* of the payload */
@@ -28,20 +31,20 @@ struct input_block {
 struct input_recording {
 	u32 number;
 	const struct input_block *blocks;
-	size_t nr_blocks; /* 0 if damage left nothing */
-	u64 bytes; /* of those blocks, with their headers */
+	size_t nr_blocks;  /* 0 if damage left nothing */
+	u64 bytes;	   /* of those blocks, with their headers */
 	u64 damaged_bytes; /* all of them, with the next */
-	u64 damaged_tail; /* after the last block */
-	bool ring; /* it was written to a ring */
-	bool wrapped; /* the ring has overwritten its start */
-	bool joined_late; /* it is a stream whose start was not received */
+	u64 damaged_tail;  /* after the last block */
+	bool ring;	   /* it was written to a ring */
+	bool wrapped;	   /* the ring has overwritten its start */
+	bool joined_late;  /* it is a stream whose start was not received */
 };
 
 struct input {
-	const char *name; /* the path, or "standard input" */
-	u64 size; /* of the file */
+	const char *name;			  /* the path, or "standard input" */
+	u64 size;				  /* of the file */
 	const struct input_recording *recordings; /* oldest first */
-	size_t nr_recordings; /* at least 1 */
+	size_t nr_recordings;			  /* at least 1 */
 };
 
 /*
@@ -49,6 +52,6 @@ struct input {
  * file with no recording, a perf.data, or a newer FORMAT_VERSION.
  */
 int input_open(const char *path, struct input **input);
-/* The same for bytes in memory, which must outlive the input. */
+/* The same for bytes in memory. */
 int input_from_bytes(const char *name, const void *bytes, size_t size, struct input **input);
 void input_close(struct input *input);

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* A region of RAM that the kernel was told to leave alone, mapped through /dev/mem. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/lib/message.h"
+#include "core/lib/scan.h"
+#include "drivers/kernel/file.h"
+#include "drivers/sink/ring/ring.h"
+
+struct region {
+	u64 first, last;
+};
+
+/* An uncached mapping is device memory on arm64, where memcpy()'s unaligned accesses fault. */
+static int copy_bytes(volatile u8 *to, const volatile u8 *from, size_t size)
+{
+	while (size--)
+		*to++ = *from++;
+	return 0;
+}
+
+static int memory_read(const struct medium *medium, u64 offset, void *bytes, size_t size)
+{
+	return copy_bytes(bytes, (u8 *)medium->memory + offset, size);
+}
+
+static int memory_write(const struct medium *medium, u64 offset, const void *bytes, size_t size)
+{
+	return copy_bytes((u8 *)medium->memory + offset, bytes, size);
+}
+
+/* An indented line lies within System RAM or a bus window, so only the outer ones count. */
+static int is_reserved(void *context, const char *line)
+{
+	const struct region *region = context;
+	u64 first, last;
+
+	return line[0] != ' ' && scan_number(&line, 16, &first) && scan_literal(&line, "-") &&
+	       scan_number(&line, 16, &last) && first <= region->first && region->last <= last &&
+	       (scan_literal(&line, " : Reserved") || scan_literal(&line, " : reserved"));
+}
+
+int memory_setup(struct medium *medium, int flags, u64 size)
+{
+	int protection = PROT_READ | (flags & O_RDWR ? PROT_WRITE : 0);
+	struct region region;
+
+	if (!parse_number(medium->name + strlen(MEMORY_PREFIX), &region.first) || !size ||
+	    (region.first | size) % getpagesize() || size > SIZE_MAX || region.first + size < size)
+		return misuse("'%s' needs an address and a --size, both in whole pages\n"
+			      "for example " MEMORY_PREFIX "0x10000000 --size 1M",
+			      medium->name);
+	region.last = region.first + size - 1;
+	if (file_each_line(is_reserved, &region, "/proc/iomem") <= 0)
+		return fail(EPERM,
+			    "/proc/iomem does not list %llx-%llx as reserved\n"
+			    "reserve it with memmap=SIZE$ADDRESS or a no-map reserved-memory node",
+			    region.first, region.last);
+
+	medium->memory = mmap(NULL, size, protection, MAP_SHARED, medium->fd, (off_t)region.first);
+	if (medium->memory == MAP_FAILED)
+		return fail(errno, "cannot map '%s': %m", medium->name);
+	medium->size = size;
+	medium->write_unit = 1;
+	medium->read = memory_read;
+	medium->write = memory_write;
+	medium->sync = NULL;
+	return 0;
+}

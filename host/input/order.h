@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts the blocks of a file in the order in which they were written. */
+#pragma once
+
+#include <glib.h>
+
+#include "host/input/scanner.h"
+
+struct log {
+	GArray *blocks;	  /* of struct found */
+	struct junk tail; /* after the last of them */
+	bool ring;
+	bool wrapped; /* so junk may be what is left of an earlier lap */
+};
+
+/* Takes log->blocks as they were found, and fills in the rest. Labels and repeats are removed. */
+void log_order(struct log *log, const struct scan_summary *summary);
+
+static inline struct found *log_block(const struct log *log, size_t index)
+{
+	return &g_array_index(log->blocks, struct found, index);
+}
