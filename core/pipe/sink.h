@@ -10,6 +10,7 @@
 
 struct sink_settings {
 	const char *path;
+	const char *save; /* where to keep what a ring in RAM held before this start */
 	u64 size; /* 0 if the user gave none */
 	u64 max_write_rate; /* bytes a second, or 0 */
 	u32 baud;
@@ -22,6 +23,7 @@ struct sink_settings {
 struct sink_traits {
 	u32 recording; /* the number for this recording's blocks */
 	u32 payload_size; /* the most that a block should hold */
+	u32 write_unit; /* a flush pads to this, if it is not 0 */
 	u32 restart_bytes;
 	u32 segment_bytes; /* a segment ends after this much, */
 	u64 segment_time; /* or after this many nanoseconds; 0 for no such limit */
