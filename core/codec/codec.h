@@ -20,14 +20,18 @@ struct codec;
 
 struct encoder_setup {
 	unsigned int model_bits; /* scales every table of the model: CONFIG_CODEC_MODEL_BITS */
-	u32 time_unit; /* nanoseconds, at least 1: times that it divides cost less */
-	size_t payload_size; /* at most BLOCK_PAYLOAD_MAX */
+	u32 time_unit;		 /* nanoseconds, at least 1: times that it divides cost less */
+	size_t payload_size;	 /* at most BLOCK_PAYLOAD_MAX */
 	payload_fn *emit;
 	void *context;
 };
 
+#define CODEC_MODEL_BITS_MIN 9
+#define CODEC_MODEL_BITS_MAX 15
+
 /* The bytes, aligned to 8, that a codec needs: a constant expression. */
-#define CODEC_MEMORY(model_bits) (64 * KIB + (64u << (model_bits)))
+#define CODEC_MEMORY(model_bits) (CODEC_FIXED_MEMORY + (61u << (model_bits)) / 2)
+#define CODEC_FIXED_MEMORY	 (9 * KIB)
 
 /* Its first block starts a segment. @memory need not be clear. */
 struct codec *encoder_init(void *memory, const struct encoder_setup *setup);
@@ -41,7 +45,7 @@ void encoder_restart(struct codec *codec, unsigned int flags);
 void encoder_hurry(struct codec *codec, bool hurry);
 
 /* The decoder takes any device's model, and has room for a record. */
-#define DECODER_MEMORY (16 * MIB)
+#define DECODER_MEMORY (2 * MIB)
 /* The most payload bytes in one run. */
 #define RUN_MAX (1 * MIB)
 

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* The contexts: one for each thing that is coded. Their numbers are part of the format. */
+#pragma once
+
+enum context {
+	CTX_CPU = 1,
+	CTX_TASK,
+	CTX_KIND,
+	CTX_SHAPE,
+	CTX_ID,
+	CTX_TIME,
+	CTX_TIME_REST,
+	CTX_BEAT,
+	CTX_PERIOD,
+	CTX_SIZE,
+	CTX_NAME,
+	CTX_MATCH,
+	CTX_LETTER,
+	CTX_BODY,
+	CTX_MAP,
+	CTX_PID,
+	CTX_NOTE,
+	CTX_TASK_TIME,
+	CTX_CHAIN,
+	CTX_FRAME,
+	CTX_LEAF,
+	CTX_IP,
+	CTX_WORD,
+	CTX_READ,
+	CTX_BRANCH,
+	CTX_USER_REGS,
+	CTX_INTR_REGS,
+	CTX_STACK,
+	CTX_PAYLOAD,
+};
+
+/* One of several cases of a context. */
+#define CASE(context, n) ((context) + ((u32)(n) << 8))
+/* The step that follows a context's own. */
+#define THEN(context) ((context) + 64)
