@@ -10,5 +10,5 @@ int child_prepare(char **command, bool quiet_stdout);
 int child_start(void);
 /* Whether it has ended. Does not wait. */
 bool child_ended(void);
-/* Ends it with SIGTERM if it still runs, and waits. Returns its exit status; 0 if mote ended it. */
+/* Returns its exit status. If it still runs, sends it SIGTERM, waits a little and returns 0. */
 int child_finish(void);

@@ -6,6 +6,9 @@
 #include "core/pipe/output.h"
 #include "core/pipe/sink.h"
 
+/* Gives the plan and the tables their storage. Runs before any option is parsed. */
+void pipeline_init(char **argv);
+
 extern struct gate gate;
 extern struct sink_settings sink_settings;
 

@@ -22,6 +22,9 @@ void emit_file(const char *name, u64 offset, u64 total, const void *data, size_t
 /* One "key=value" of NOTE_INFO. */
 void emit_info(const char *format, ...) PRINTF(1, 2);
 
+/* Emits what loop_notice() has kept: all of it @again, or only what is new. */
+void emit_notices(bool again);
+
 /* Keeps a sentence that every segment then carries as a "notice"; it does not print it. */
 void loop_notice(const char *format, ...) PRINTF(1, 2);
 
@@ -30,5 +33,7 @@ u64 loop_now(void);
 /* Ends the run cleanly, as a signal does. */
 void loop_stop(void);
 
+/* The file mapped at @address, and the offset in it; or NULL. It lasts until the next record. */
+const char *loop_mapped_file(u32 pid, u64 address, u64 *offset);
 /* The task's name, or NULL if it is not known. It lasts until the next record. */
 const char *loop_task_name(u32 pid, u32 tid);

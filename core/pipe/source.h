@@ -26,6 +26,8 @@ struct source {
 	void (*synthesize)(void);
 	/* Starts or stops its events. With plan_starts_on_exec(), exec follows a start at once. */
 	int (*enable)(bool on);
+	/* The part of a filter that the kernel cannot apply: false if @sample was not asked for. */
+	bool (*admit)(const struct record *sample);
 	/* Runs after each wake-up of the loop: at least once per flush interval. */
 	void (*tick)(u64 now);
 	/* Runs once it is stopped and its lanes are empty: emits the last counts. */

@@ -10,3 +10,10 @@
 
 /* --call-graph dwarf,full */
 extern bool keep_full_stacks;
+
+/*
+ * Points @sample at scrubbed copies, which last until the next call. Even with keep_full_stacks it
+ * cuts off the stale bytes past the end of the stack. If the task's mappings are unknown, only its
+ * pointers into the stack are kept.
+ */
+void scrub(struct record *sample);

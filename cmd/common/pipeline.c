@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+#include "cmd/common/pipeline.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/common/child.h"
+#include "cmd/common/signals.h"
+#include "cmd/common/target.h"
+#include "core/codec/codec.h"
+#include "core/lib/buf.h"
+#include "core/lib/message.h"
+#include "core/pipe/plan.h"
+#include "core/pipe/pressure.h"
+#include "core/pipe/recorder.h"
+#include "core/pipe/run.h"
+#include "core/pipe/writer.h"
+#include "core/task/tasks.h"
+#include "drivers/sink/sinks.h"
+#include "drivers/source/sources.h"
+
+/* Per CPU: a perf ring, and two ftrace buffers. The rest are for signals and the like. */
+#define MAX_LANES (CONFIG_MAX_CPUS * (IS_ENABLED(CONFIG_FTRACE) ? 3 : 1) + 8)
+#define NAME_BYTES_PER_EVENT 48
+#define COMMAND_LINE_MAX 200
+
+#define SOURCE_IF(symbol, name) (IS_ENABLED(CONFIG_##symbol) ? &name##_source : NULL)
+
+/* ftrace and BPF come before perf, since they add events and take over others. */
+static const struct source *sources[] = {
+	&signals_source,
+	&system_source,
+	SOURCE_IF(FTRACE, ftrace),
+	SOURCE_IF(BPF_OUTPUT, bpf),
+	&perf_source,
+	SOURCE_IF(TRACEPOINTS, tracepoint),
+	SOURCE_IF(CMD_TRACE, syscall),
+	&kernel_source,
+	SOURCE_IF(KSYMBOLS, ksymbol),
+	SOURCE_IF(KERNEL_SYMBOLS, symbols),
+	&tasks_source,
+	SOURCE_IF(CGROUPS, cgroup),
+	SOURCE_IF(DWARF, vdso),
+	SOURCE_IF(KMSG, kmsg),
+	NULL,
+};
+
+struct gate gate;
+bool symbols_disabled;
+
+const struct option_entry recorder_options[] = {
+	OPTION(TIME, "", "flush", "TIME", &plan.flush_time, "write this often (default 1s)"),
+	OPTION_IF(THINNING, TIME, "", "time-resolution", "TIME", &recorder.time_resolution,
+		  "round times down to this, such as 1us, to save space"),
+	OPTION_IF(KERNEL_SYMBOLS, FLAG, "", "no-symbols", "", &symbols_disabled,
+		  "leave out the names of kernel functions"),
+	OPTION_IF(GATE, STRING, "", "switch-on", "EVENT", &gate.switch_on,
+		  "keep nothing until this event"),
+	OPTION_IF(GATE, STRING, "", "switch-off", "EVENT", &gate.switch_off,
+		  "keep nothing after this event"),
+	OPTION_IF(GATE, FLAG, "", "show-on-off-events", "", &gate.show_switches,
+		  "keep those two events as well"),
+	OPTION_IF(GATE, NUMBER, "", "max-events", "N", &gate.max_events, "stop after N events"),
+	OPTION_END,
+};
+
+/* This is the memory budget: with the sources' own tables, all that mote will ever use. */
+static struct event events[CONFIG_MAX_EVENTS];
+static char event_names[CONFIG_MAX_EVENTS * NAME_BYTES_PER_EVENT];
+static struct task task_table[ALIGN_UP(CONFIG_MAX_TASKS, TASK_WAYS)];
+static struct map map_table[CONFIG_MAX_MAPS];
+static struct mapped_file file_table[CONFIG_MAX_FILES];
+static struct merge_slot merge_slots[MAX_LANES];
+static struct pollfd polls[MAX_LANES];
+static u64 codec_memory[CODEC_MEMORY(CONFIG_CODEC_MODEL_BITS) / sizeof(u64) + 1];
+static u8 queue_bytes[1 << CONFIG_QUEUE_BITS];
+
+void pipeline_init(char **argv)
+{
+	static char command_line[COMMAND_LINE_MAX];
+	struct buf line = buf_init(command_line, sizeof(command_line));
+
+	for (; *argv; argv++)
+		buf_printf(&line, line.length ? " %s" : "%s", *argv);
+	plan.command_line = command_line;
+	plan.clock = CLOCK_MONOTONIC;
+	plan.events = events;
+	plan.max_events = ARRAY_SIZE(events);
+	plan.names = event_names;
+	plan.names_left = sizeof(event_names);
+	tasks.table = task_table;
+	tasks.size = ARRAY_SIZE(task_table);
+	tasks.maps = (struct maps){ map_table, file_table, CONFIG_MAX_MAPS, CONFIG_MAX_FILES, 0 };
+	loop.merge = (struct merge){ merge_slots, 0, MAX_LANES };
+	loop.polls = polls;
+	writer.queue.bytes = queue_bytes;
+	writer.queue.size = sizeof(queue_bytes);
+	recorder.codec_memory = codec_memory;
+	recorder.model_bits = CONFIG_CODEC_MODEL_BITS;
+}
+
+static int open_sink(void)
+{
+	const struct sink *sink;
+	int error = sink_open(&sink_settings, &writer.traits, &sink);
+
+	if (!error)
+		writer.sink = sink;
+	return error;
+}
+
+static int start(void)
+{
+	return plan.target.child ? child_start() : 0;
+}
+
+static void close_ranks(void)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
+		if (sources[i])
+			sources[count++] = sources[i];
+	sources[count] = NULL;
+}
+
+static int run(const struct output *text)
+{
+	close_ranks();
+	loop.sources = sources;
+	loop.output = plan.recording ? &recorder_output : text;
+	loop.gate = &gate;
+	loop.start = start;
+	recorder.open_sink = open_sink;
+	plan.own_tids[0] = getpid();
+	if (plan.recording) {
+		plan.own_tids[1] = writer_start();
+		if (plan.own_tids[1] < 0)
+			return plan.own_tids[1];
+	}
+	return loop_run();
+}
+
+static void summarize(void)
+{
+	BUF(thinned, 48);
+
+	if (IS_ENABLED(CONFIG_THINNING) && pressure_thinned())
+		buf_printf(&thinned, " (%llu more thinned out)", pressure_thinned());
+	say("%llu samples%s, %llu lost, %llu bytes written to %s", recorder.samples, thinned.text,
+	    recorder.lost, writer.bytes, sink_settings.path);
+}
+
+int pipeline_run(char **command, const struct output *text)
+{
+	int error = target_check(command), status = 0;
+
+	plan.recording = sink_settings.path;
+	if (plan.flush_time && plan.flush_time < NSEC_PER_MSEC)
+		return misuse("--flush is too short\ngive at least 1ms");
+	if (IS_ENABLED(CONFIG_THINNING) && recorder.time_resolution > NSEC_PER_MSEC)
+		return misuse("--time-resolution is too coarse\ngive at most 1ms, with its unit");
+	if (!error && *command)
+		error = child_prepare(command, plan.recording && !strcmp(sink_settings.path, "-"));
+	if (!error)
+		error = run(text);
+	if (plan.target.child)
+		status = child_finish();
+	if (!error && plan.recording)
+		summarize();
+	return error ? error : status;
+}
