@@ -6,7 +6,7 @@ all:
 	@:
 
 Q := $(if $(filter 1,$(V)),,@)
-say = $(if $(Q),@printf '  %-7s %s\n' $1 $(patsubst $(O)/%,%,$2))
+say = $(if $(Q),@printf '  %-7s %s\n' $1 $(patsubst $(O)/%,%,$(patsubst $(O)/obj/lint/%.$1,%,$2)))
 comma := ,
 
 werror := $(if $(filter 1,$(WERROR)),-Werror)

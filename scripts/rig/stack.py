@@ -69,7 +69,8 @@ class CallGraph:
         def visit(function: str, callers: set[str]) -> list[str]:
             if function not in best:
                 callers = callers | {function}
-                chains = [visit(callee, callers) for callee in sorted(self.calls[function] - callers)]
+                callees = sorted(self.calls[function] - callers)
+                chains = [visit(callee, callers) for callee in callees]
                 best[function] = [function] + max(chains, key=self.size, default=[])
             return best[function]
 

@@ -46,7 +46,7 @@ def report(folder):
 def corpus(folder):
     source = Path(os.environ.get("MOTE_CORPUS", ROOT.parent / "shared/corpus"))
     files = [path for path in sorted(source.glob("*.data")) if path.stat().st_size > LARGE_FILE]
-    heading("Imported perf.data beside zstd -1, KiB" if files else f"Not run: no corpus in {source}")
+    heading("Imported perf.data beside zstd -1, KiB" if files else f"Not run: no {source}")
     here = Native(folder)
     for path in files:
         here.run(f"rm -f imported; mote-host import -o imported {path}; zstd -1 <{path} >packed")

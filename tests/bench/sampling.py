@@ -50,11 +50,12 @@ def _costs(here, command):
         "perf -z": f"{PERF_RECORD} -z -o perf.data {arguments}",
     }
     alone = measure(here, command)
+    unrecorded = alone["cpu"] + alone["command_cpu"]
     costs = {}
     for tool, recorder in recorders.items():
         here.run("rm -f ring perf.data")
         cost = measure(here, recorder)
-        costs[tool] = {**cost, "slowdown": cost["command_cpu"] / (alone["cpu"] + alone["command_cpu"])}
+        costs[tool] = {**cost, "slowdown": cost["command_cpu"] / unrecorded}
     return costs
 
 

@@ -12,7 +12,7 @@ from table import at_least, at_most, column, heading, repeat, row
 # BusyBox at work, as "$1" rounds each; the function graph takes a tenth of the rounds.
 WORKLOADS = {
     "files": "for i in $(seq $1); do find /sys/bus -type f | sort | gzip | wc -c; done",
-    "processes": "for i in $(seq $(($1 * 8))); do /bin/sed -n 1p /etc/passwd | /usr/bin/cut -c1; done",
+    "processes": "for i in $(seq $(($1 * 8))); do /bin/cat /etc/group | /bin/sed 1q; done",
     "pipes": "dd if=/bin/busybox bs=512 count=$(($1 * 150)) | tr a-z A-Z | cat | md5sum",
 }
 ROUNDS = 20
@@ -108,7 +108,8 @@ def _trace_cmd(guest, options):
 
 
 def _graph(guest, command, empty):
-    cost = measure(guest, f"mote ftrace -m {GRAPH_BUFFER_KIB}K --inherit -o - -- {command} >mote.out")
+    options = f"-m {GRAPH_BUFFER_KIB}K --inherit -o -"
+    cost = measure(guest, f"mote ftrace {options} -- {command} >mote.out")
     stream = guest.get("mote.out")
     info, length = mote_info(stream), stream.stat().st_size
     kept, lost = info["samples"], info["lost"]

@@ -114,7 +114,8 @@ def test_fragment_from_any_editor_applies_and_a_typo_is_named(tmp_path):
     assert re.findall("'(.*)' had no effect", result.stderr) == ["CONFIG_FTRASE=y"]
 
 
-@pytest.mark.parametrize("goal, cure", [("all", "choose a board"), ("tiny.config", "choose a board"),
+@pytest.mark.parametrize("goal, cure", [("all", "choose a board"),
+                                        ("tiny.config", "choose a board"),
                                         ("qemu-mips_defconfig", "qemu-arm64")])
 def test_wrong_goal_names_the_cure(goal, cure, tmp_path):
     result = make(f"O={tmp_path}", goal, check=False)
