@@ -37,7 +37,7 @@ static struct container *container_new(const char *name)
 	struct container *container = g_new0(struct container, 1);
 
 	container->input.name = container->name = g_strdup(name);
-	container->payloads = g_string_chunk_new(MIB);
+	container->payloads = g_string_chunk_new(READ_SIZE);
 	container->recordings = g_array_new(false, false, sizeof(struct input_recording));
 	container->log.blocks = g_array_new(false, false, sizeof(struct found));
 	container->scanner = scanner_new(keep, container);

@@ -45,7 +45,8 @@ static bool has_wrapped(const struct log *log, size_t newest, const struct scan_
 	if (is_label(log_block(log, 0)))
 		return false;
 	/* Else the label is damaged, if there is an end that was never used. */
-	return newest + 1 < log->blocks->len || summary->last_byte == 0xff ||
+	return newest + 1 < log->blocks->len || summary->tail.erased ||
+	       summary->last_byte == 0xff ||
 	       summary->tail.size - summary->tail.dirty <= UNUSED_END_MAX;
 }
 

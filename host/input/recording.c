@@ -99,9 +99,11 @@ static u64 tail_damage(const struct builder *builder)
 	const struct found *next = builder->end < log->blocks->len ? log_block(log, builder->end) :
 								     NULL;
 	const struct junk *junk = next ? &next->before : &log->tail;
+	bool sole = !log->wrapped && !builder->first && !next;
 
-	/* Where junk may be an old lap's, the next recording's or a bad block's, it takes proof. */
-	if (log->wrapped || (next && next->header.sequence) || junk->leading_blanks >= BLOCK_MAX)
+	/* Where junk may be an old lap's, another recording's or a bad block's, it takes proof. */
+	if ((log->ring && !sole) || (next && next->header.sequence) || junk->erased ||
+	    junk->leading_blanks >= BLOCK_MAX)
 		return min(junk->claimed, junk->size);
 	return log->ring || junk->binary ? junk->dirty : 0;
 }

@@ -50,6 +50,7 @@ static void add_junk(struct junk *junk, const u8 *bytes, size_t size)
 		junk->leading_blanks += first;
 	if (end > first)
 		junk->dirty = junk->size + end - junk->leading_blanks;
+	junk->erased |= !junk->size && bytes[0] == 0xff;
 	junk->binary |= !junk->size && bytes[0] == (u8)BLOCK_SYNC;
 	for (size_t i = first; i < end && !junk->binary; i++)
 		junk->binary = !is_console_text(bytes[i]);

@@ -13,6 +13,7 @@ struct junk {
 	u64 leading_blanks;
 	u64 dirty;   /* from the first byte that is not blank to the last */
 	u64 claimed; /* by headers that continue the block before, and fail their checksum */
+	bool erased; /* it starts as flash is padded */
 	bool binary; /* it is more than a console's text */
 };
 

@@ -16,7 +16,8 @@ static void repair_checksums(u8 *bytes, size_t size)
 	for (size_t at = 0; at < size; at++) {
 		struct block block;
 
-		if (block_check(bytes + at, size - at, &block.header) != -EBADMSG || block.header.size > BLOCK_PAYLOAD_MAX)
+		if (block_check(bytes + at, size - at, &block.header) != -EBADMSG ||
+		    block.header.size > BLOCK_PAYLOAD_MAX)
 			continue;
 		memcpy(&block, bytes + at, block_size(&block.header));
 		memcpy(bytes + at, &block, block_seal(&block));
@@ -32,7 +33,8 @@ static void check_promises(const struct input_recording *recording)
 		const struct input_block *block = &recording->blocks[i];
 
 		if (!i || block->gap)
-			assert(block->flags & BLOCK_RESTART && (!i || !(block[-1].flags & BLOCK_MORE)));
+			assert(block->flags & BLOCK_RESTART &&
+			       (!i || !(block[-1].flags & BLOCK_MORE)));
 		else
 			assert(block->sequence == block[-1].sequence + 1);
 		assert(i + 1 < recording->nr_blocks || !(block->flags & BLOCK_MORE));
@@ -52,7 +54,9 @@ static int read_memory(const struct medium *medium, u64 offset, void *bytes, siz
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	g_autofree u8 *bytes = g_memdup2(data, size);
-	struct medium medium = { .size = size, .write_unit = 1, .memory = bytes, .read = read_memory };
+	struct medium medium = {
+		.size = size, .write_unit = 1, .memory = bytes, .read = read_memory
+	};
 	struct ring_state state;
 	struct input *input;
 

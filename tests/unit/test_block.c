@@ -57,7 +57,8 @@ static void every_flipped_bit_and_every_cut_is_noticed(void **state)
 		assert_int_equal(block_check(&block, cut, &header), -EAGAIN);
 	for (size_t bit = 0; bit < 8 * size; bit++) {
 		((u8 *)&block)[bit / 8] ^= 1 << bit % 8;
-		assert_int_equal(block_check(&block, sizeof(block), &header), bit < 32 ? -ENOMSG : -EBADMSG);
+		assert_int_equal(block_check(&block, sizeof(block), &header),
+				 bit < 32 ? -ENOMSG : -EBADMSG);
 		((u8 *)&block)[bit / 8] ^= 1 << bit % 8;
 	}
 }

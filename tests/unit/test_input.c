@@ -15,8 +15,8 @@
 #include "tests/unit/support/blocks.h"
 #include "tests/unit/support/emulated.h"
 
-#define SIZE 500u /* of each block, with its header */
-#define RUN (RECORDING_UNCOUNTED | 77)
+#define SIZE	500u /* of each block, with its header */
+#define RUN	(RECORDING_UNCOUNTED | 77)
 #define CONSOLE "[   12.345678] usb 1-1: 10 \xc2\xb5s #~ late\r\n"
 
 static GString *file;
@@ -27,7 +27,12 @@ static size_t make(struct block *block, u32 recording, u32 sequence, u8 flags)
 {
 	flags |= (sequence % 4 ? 0 : BLOCK_RESTART) | (sequence % 8 ? 0 : BLOCK_SEGMENT) |
 		 (sequence == 5 ? BLOCK_MORE : 0);
-	return test_block(block, (struct block_header){ .flags = flags, .size = SIZE - sizeof(block->header), .recording = recording, .sequence = sequence }, sequence);
+	return test_block(block,
+			  (struct block_header){ .flags = flags,
+						 .size = SIZE - sizeof(block->header),
+						 .recording = recording,
+						 .sequence = sequence },
+			  sequence);
 }
 
 static void add(u32 recording, u32 first, u32 end)
@@ -35,7 +40,8 @@ static void add(u32 recording, u32 first, u32 end)
 	struct block block;
 
 	for (u32 sequence = first; sequence < end; sequence++)
-		g_string_append_len(file, (char *)&block, (gssize)make(&block, recording, sequence, 0));
+		g_string_append_len(file, (char *)&block,
+				    (gssize)make(&block, recording, sequence, 0));
 }
 
 static void add_armored(u32 sequence, const char *prefix, const char *line_end)
@@ -45,8 +51,11 @@ static void add_armored(u32 sequence, const char *prefix, const char *line_end)
 
 	make(&block, RUN, sequence, 0);
 	for (size_t at = 0; at < SIZE; at += ARMOR_LINE_BYTES)
-		g_string_append_printf(file, "%s%.*s%s", prefix,
-				       (int)armor_line(line, (u8 *)&block + at, min(SIZE - at, ARMOR_LINE_BYTES)) - 1, line, line_end);
+		g_string_append_printf(
+			file, "%s%.*s%s", prefix,
+			(int)armor_line(line, (u8 *)&block + at, min(SIZE - at, ARMOR_LINE_BYTES)) -
+				1,
+			line, line_end);
 }
 
 static void set_ring(u32 blocks)
@@ -57,7 +66,8 @@ static void set_ring(u32 blocks)
 
 	assert_int_equal(ring_label(&ring, &device->medium), 0);
 	for (u32 sequence = 0; sequence < blocks; sequence++)
-		assert_int_equal(ring_write(&ring, &block, make(&block, 1, sequence, BLOCK_RING)), 0);
+		assert_int_equal(ring_write(&ring, &block, make(&block, 1, sequence, BLOCK_RING)),
+				 0);
 	assert_int_equal(ring_flush(&ring), 0);
 	g_string_append_len(g_string_truncate(file, 0), (char *)device->bytes, disk_geometry.size);
 	emulated_free(device);
@@ -83,7 +93,8 @@ static void assert_blocks(const char *expected, u64 damaged_bytes)
 	g_autoptr(GString) text = g_string_new("");
 
 	for (size_t i = 0; i < recording->nr_blocks; i++)
-		g_string_append_printf(text, "%s%x", recording->blocks[i].gap ? "|" : "", test_block_id(&recording->blocks[i]));
+		g_string_append_printf(text, "%s%x", recording->blocks[i].gap ? "|" : "",
+				       test_block_id(&recording->blocks[i]));
 	assert_string_equal(text->str, expected);
 	assert_int_equal(recording->bytes, recording->nr_blocks * SIZE);
 	assert_int_equal(recording->damaged_bytes, damaged_bytes);
@@ -151,7 +162,8 @@ static void armor_survives_terminals_and_loggers(void **state)
 
 	g_string_append(file, "\xef\xbb\xbf");
 	for (u32 i = 0; i < ARRAY_SIZE(ends) + 1; i++) {
-		add_armored(i, i % 2 ? "[2024-01-01 10:00:00.123] # " : "", ends[i % ARRAY_SIZE(ends)]);
+		add_armored(i, i % 2 ? "[2024-01-01 10:00:00.123] # " : "",
+			    ends[i % ARRAY_SIZE(ends)]);
 		g_string_append(file, CONSOLE);
 	}
 	assert_blocks("0123456", 0);
@@ -241,7 +253,8 @@ static void other_files_are_refused_by_name(void **state)
 	block.header.version++;
 	g_string_append_len(g_string_truncate(file, 0), (char *)&block, SIZE);
 	assert_true(try_open() < 0 && messages_said("newer mote-host"));
-	block.header.crc = crc32c(&block.header.version, SIZE - offsetof(struct block_header, version));
+	block.header.crc = crc32c(&block.header.version,
+				  SIZE - offsetof(struct block_header, version));
 	g_string_append_len(g_string_truncate(file, 0), (char *)&block, SIZE);
 	add(RUN, 0, 1);
 	assert_true(try_open() < 0 && messages_said("newer mote-host"));

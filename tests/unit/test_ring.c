@@ -14,7 +14,8 @@
 
 #define BLOCKS_PER_SEGMENT 4
 
-static const struct geometry *const geometries[] = { &disk_geometry, &nor_geometry, &nand_geometry, &ram_geometry };
+static const struct geometry *const geometries[] = { &disk_geometry, &nor_geometry, &nand_geometry,
+						     &ram_geometry };
 
 static struct ring ring;
 static struct block_header next;
@@ -31,8 +32,11 @@ static int put(u32 count)
 	int error = 0;
 
 	for (; count-- && !error; next.sequence++) {
-		next.flags = BLOCK_RING | (next.sequence % BLOCKS_PER_SEGMENT ? 0 : BLOCK_SEGMENT | BLOCK_RESTART);
-		next.size = TEST_PAYLOAD_MIN + (next.sequence + 1) * 2654435761u % (BLOCK_PAYLOAD_MAX - 3);
+		next.flags = BLOCK_RING |
+			     (next.sequence % BLOCKS_PER_SEGMENT ? 0 :
+								   BLOCK_SEGMENT | BLOCK_RESTART);
+		next.size = TEST_PAYLOAD_MIN +
+			    (next.sequence + 1) * 2654435761u % (BLOCK_PAYLOAD_MAX - 3);
 		error = ring_write(&ring, &block, test_block(&block, next, next.sequence));
 	}
 	return error;
@@ -80,7 +84,8 @@ static void wrapping_and_reopening_are_no_damage(void **state)
 			for (u32 step = 0; step < run * run / 2; step++) {
 				assert_int_equal(put(1 + step % 3), 0);
 				assert_int_equal(ring_flush(&ring), 0);
-				assert_true(next.sequence - assert_intact(device) >= min(next.sequence, 10));
+				assert_true(next.sequence - assert_intact(device) >=
+					    min(next.sequence, 10));
 			}
 		}
 		emulated_free(device);
@@ -143,7 +148,8 @@ static void a_large_ring_opens_after_reading_little(void **state)
 		assert_int_equal(input_from_bytes("large", device->bytes, large.size, &input), 0);
 		newest = &input->recordings[input->nr_recordings - 1];
 		assert_int_equal(found.newest.recording, newest->number);
-		assert_true(found.newest.sequence >= newest->blocks[newest->nr_blocks - 1].sequence);
+		assert_true(found.newest.sequence >=
+			    newest->blocks[newest->nr_blocks - 1].sequence);
 		input_close(input);
 	}
 	emulated_free(device);

@@ -38,7 +38,8 @@ u32 test_block_id(const struct input_block *block)
 
 	assert_true(block->size >= sizeof(id));
 	memcpy(&id, block->payload, sizeof(id));
-	assert_int_equal(memcmp(block->payload + sizeof(id), noise(id), block->size - sizeof(id)), 0);
+	assert_int_equal(memcmp(block->payload + sizeof(id), noise(id), block->size - sizeof(id)),
+			 0);
 	return id;
 }
 

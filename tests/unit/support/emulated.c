@@ -39,7 +39,8 @@ static void perform(struct emulated *device, u64 offset, size_t size, u32 unit)
 
 	device->position += ahead;
 	device->odometer = max(device->odometer, device->position);
-	memset(device->touched + offset / SECTOR, true, (offset + size - 1) / SECTOR - offset / SECTOR + 1);
+	memset(device->touched + offset / SECTOR, true,
+	       (offset + size - 1) / SECTOR - offset / SECTOR + 1);
 	if (device->during)
 		device->during(device, device->context);
 	if (!device->medium.sync) {
@@ -91,6 +92,7 @@ static int erase(const struct medium *medium, u64 offset)
 	assert_false(is_bad(medium, offset));
 	if (fails(&device->failing_erases)) {
 		device->geometry.bad |= BIT(offset / medium->erase_unit);
+		memset(device->bytes + offset, 'B', medium->erase_unit);
 		return -EIO;
 	}
 	memset(device->bytes + offset, 0xff, medium->erase_unit);
@@ -130,7 +132,8 @@ struct emulated *emulated_new(const struct geometry *geometry)
 		.erase = flash ? erase : NULL,
 		.is_bad = flash ? is_bad : NULL,
 	};
-	device->bytes = memset(g_malloc(geometry->size), medium_blank(&device->medium), geometry->size);
+	device->bytes = memset(g_malloc(geometry->size), medium_blank(&device->medium),
+			       geometry->size);
 	for (u32 at = 0; flash && at < geometry->size; at += geometry->erase_unit)
 		if (is_bad(&device->medium, at))
 			memset(device->bytes + at, 'B', geometry->erase_unit);
@@ -165,7 +168,8 @@ struct emulated *emulated_cut(const struct emulated *device, GRand *random, bool
 			continue;
 		tear_sector(after->bytes + at, device->bytes + at, random, landed_percent);
 		if (garbage && device->medium.sync && !g_rand_int_range(random, 0, 64))
-			memset(after->bytes + at - at % unit, g_rand_int_range(random, 0, 256), unit);
+			memset(after->bytes + at - at % unit, g_rand_int_range(random, 0, 256),
+			       unit);
 	}
 	memcpy(after->durable, after->bytes, size);
 	after->position = device->position;

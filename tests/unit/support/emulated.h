@@ -23,8 +23,8 @@ extern const struct geometry disk_geometry, nor_geometry, nand_geometry, ram_geo
 struct emulated {
 	struct medium medium;
 	struct geometry geometry;
-	u8 *bytes; /* as reads see them */
-	u8 *durable; /* as of the last operation that was complete, or for a disk the last sync */
+	u8 *bytes;     /* as reads see them */
+	u8 *durable;   /* as of the last operation that was complete, or for a disk the last sync */
 	bool *touched; /* for each sector of a disk, since then */
 	u32 erases[EMULATED_ERASE_UNITS_MAX];
 	u64 bytes_read, bytes_written;
