@@ -21,6 +21,8 @@ static bool is_label(const struct found *found)
 
 static struct junk join(struct junk first, const struct junk *second)
 {
+	if (!first.size)
+		return *second;
 	if (!first.dirty)
 		first.leading_blanks += second->leading_blanks;
 	first.size += second->size;
