@@ -13,14 +13,16 @@
 static const struct sink *choose(const struct sink_settings *settings)
 {
 	const char *path = settings->path;
+	bool is_pmsg = !strncmp(path, PMSG_PATH, strlen(PMSG_PATH));
 	struct stat status;
 
-	if (!strncmp(path, PMSG_PATH, strlen(PMSG_PATH))) {
-		if (IS_ENABLED(CONFIG_SINK_RAM))
-			return &pmsg_sink;
+	if (!IS_ENABLED(CONFIG_SINK_RAM) &&
+	    (is_pmsg || !strncmp(path, MEMORY_DEVICE, strlen(MEMORY_DEVICE)))) {
 		not_built(path, "SINK_RAM");
 		return NULL;
 	}
+	if (IS_ENABLED(CONFIG_SINK_RAM) && is_pmsg)
+		return &pmsg_sink;
 	if (strcmp(path, "-") != 0) {
 		if (stat(path, &status) || medium_kind(path, &status) != MEDIUM_NONE)
 			return &ring_sink;
@@ -35,6 +37,9 @@ static const struct sink *choose(const struct sink_settings *settings)
 /* An option that would do nothing is more likely a mistyped path than a harmless extra. */
 static int check_options(const struct sink_settings *settings, const struct sink *sink)
 {
+	/* As a stream it would be written from physical address 0 on. */
+	if (IS_ENABLED(CONFIG_SINK_RAM) && !strcmp(settings->path, MEMORY_DEVICE))
+		return misuse("name the region too, as in " MEMORY_PREFIX "0x10000000");
 	if (IS_ENABLED(CONFIG_SINK_SERIAL) && sink != &serial_sink &&
 	    (settings->armor || settings->baud || settings->rtscts))
 		return misuse(

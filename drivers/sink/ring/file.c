@@ -2,6 +2,7 @@
 /* Making and reopening a ring in a regular file. */
 #include <fcntl.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "core/lib/message.h"
@@ -43,8 +44,8 @@ static int make(struct ring *ring, const struct medium *medium)
 	struct block label = {};
 	int error;
 
-	/* FAT has no modes, and may say so. */
-	fchmod(medium->fd, S_IRUSR | S_IWUSR);
+	/* FAT has no modes, and may say so. musl's wrapper would add a fallback for O_PATH. */
+	syscall(SYS_fchmod, medium->fd, S_IRUSR | S_IWUSR);
 	ring_make_label(&label);
 	error = ftruncate(medium->fd, 0) ? -errno : medium->write(medium, 0, &label, sizeof(label));
 	if (!error)
@@ -53,9 +54,8 @@ static int make(struct ring *ring, const struct medium *medium)
 		error = allocate(ring, medium);
 	if (error)
 		return fail(-error,
-			    "cannot make a ring of %llu bytes in '%s': %m\n"
-			    "free some space, or lower --size",
-			    medium->size, medium->name);
+			    "cannot make the ring '%s': %m\nfree some space, or lower --size",
+			    medium->name);
 	sync_folder(medium->name);
 	ring_resume(ring, medium, FILE_WRITE_UNIT);
 	return 0;
@@ -66,10 +66,10 @@ int ring_open_file(struct ring *ring, struct medium *medium, u64 size, u32 *reco
 	struct ring_state state;
 
 	ring_survey(medium, &state);
-	if (medium->size && !state.is_ring)
+	if (medium->size &&
+	    (!state.is_ring || (state.newest.recording && medium->size < RING_SIZE_MIN)))
 		return fail(EEXIST,
-			    "'%s' is not empty, and not a ring that this mote can continue\n"
-			    "remove it, or record elsewhere",
+			    "'%s' is not empty and not a ring\nremove it, or record elsewhere",
 			    medium->name);
 	*recording = state.newest.recording + 1;
 	if (state.newest.recording)
@@ -78,8 +78,6 @@ int ring_open_file(struct ring *ring, struct medium *medium, u64 size, u32 *reco
 	if (!state.newest.recording)
 		return make(ring, medium);
 
-	if (medium->size < RING_SIZE_MIN)
-		return fail(EEXIST, "the ring '%s' is truncated\nmove it away", medium->name);
 	ring_resume(ring, medium, min(state.end, medium->size));
 	return 0;
 }

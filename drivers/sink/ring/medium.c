@@ -53,7 +53,7 @@ u64 medium_skip_bad(const struct medium *medium, u64 offset)
 
 enum medium_kind medium_kind(const char *path, const struct stat *status)
 {
-	if (!strncmp(path, MEMORY_PREFIX, strlen(MEMORY_PREFIX)))
+	if (IS_ENABLED(CONFIG_SINK_RAM) && !strncmp(path, MEMORY_PREFIX, strlen(MEMORY_PREFIX)))
 		return MEDIUM_MEMORY;
 	if (!status || S_ISREG(status->st_mode))
 		return MEDIUM_FILE;
@@ -77,19 +77,13 @@ static int setup(struct medium *medium, int flags, u64 size)
 {
 	off_t end;
 
-	if (medium->kind == MEDIUM_MEMORY)
-		return IS_ENABLED(CONFIG_SINK_RAM) ? memory_setup(medium, flags, size) :
-						     not_built(medium->name, "SINK_RAM");
+	if (IS_ENABLED(CONFIG_SINK_RAM) && medium->kind == MEDIUM_MEMORY)
+		return memory_setup(medium, flags, size);
 	end = lseek(medium->fd, 0, SEEK_END);
 	if (end < 0)
 		return fail(errno, "cannot open '%s': %m", medium->name);
 	medium->size = end;
-	if (medium->kind == MEDIUM_FLASH)
-		return IS_ENABLED(CONFIG_SINK_MTD) ? mtd_setup(medium) :
-						     not_built(medium->name, "SINK_MTD");
-	if (medium->kind == MEDIUM_BLOCK_DEVICE && !IS_ENABLED(CONFIG_SINK_BLOCK_DEVICE))
-		return not_built(medium->name, "SINK_BLOCK_DEVICE");
-	return 0;
+	return medium_is_flash(medium) ? mtd_setup(medium) : 0;
 }
 
 int medium_open(struct medium *medium, const char *path, int flags, u64 size)
@@ -106,6 +100,10 @@ int medium_open(struct medium *medium, const char *path, int flags, u64 size)
 		.write = write_at,
 		.sync = sync_data,
 	};
+	if (!IS_ENABLED(CONFIG_SINK_MTD) && medium->kind == MEDIUM_FLASH)
+		return not_built(path, "SINK_MTD");
+	if (!IS_ENABLED(CONFIG_SINK_BLOCK_DEVICE) && medium->kind == MEDIUM_BLOCK_DEVICE)
+		return not_built(path, "SINK_BLOCK_DEVICE");
 	if (IS_ENABLED(CONFIG_RING_COPY) && medium->kind == MEDIUM_NONE)
 		return fail(EINVAL, "'%s' cannot hold a ring", path);
 	if (IS_ENABLED(CONFIG_SINK_RAM) && medium->kind == MEDIUM_MEMORY) {

@@ -45,6 +45,12 @@ static inline bool medium_is_flash(const struct medium *medium)
 	return IS_ENABLED(CONFIG_SINK_MTD) && medium->kind == MEDIUM_FLASH;
 }
 
+/* A constant where there are only files, which saves the 64-bit divisions. */
+static inline u32 medium_write_unit(const struct medium *medium)
+{
+	return IS_ENABLED(CONFIG_RING_DEVICE) ? medium->write_unit : FILE_WRITE_UNIT;
+}
+
 /* What erased space reads as, and so what a ring pads with. */
 static inline u8 medium_blank(const struct medium *medium)
 {

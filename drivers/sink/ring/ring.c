@@ -32,6 +32,9 @@ static int count_failure(const struct ring *ring, u8 *failures, int error)
 {
 	bool final = ++*failures >= RING_FAILURES_MAX;
 
+	if (!IS_ENABLED(CONFIG_RING_RECOVERY))
+		return fail(-error, "cannot write to '%s': %m", ring->medium->name);
+
 	if (final || *failures == 1)
 		fail(-error, "cannot write to '%s': %m; %s", ring->medium->name,
 		     final ? "giving up" : "going on");
@@ -77,7 +80,7 @@ static int pass_limit(struct ring *ring)
 static int relocate(struct ring *ring, u64 end)
 {
 	ring->pending_written = 0;
-	ring->offset = ALIGN_UP(end, ring->medium->write_unit);
+	ring->offset = ALIGN_UP(end, medium_write_unit(ring->medium));
 	if (medium_is_flash(ring->medium) || ring->offset + ring->pending_size > ring->limit)
 		return pass_limit(ring);
 	return 0;
@@ -124,7 +127,7 @@ static int drain(struct ring *ring, u32 padding)
 			memset(ring->pending + ring->pending_size, medium_blank(medium), blank);
 			end += blank;
 		} else if (medium_is_flash(medium)) {
-			end -= end % medium->write_unit;
+			end -= end % medium_write_unit(medium);
 		}
 		if (end <= start)
 			return 0;
@@ -138,8 +141,9 @@ static int drain(struct ring *ring, u32 padding)
 			return 0;
 		}
 		error = count_failure(ring, &ring->write_failures, error);
-		if (!error)
-			error = relocate(ring, end);
+		if (!IS_ENABLED(CONFIG_RING_RECOVERY) || error)
+			return error;
+		error = relocate(ring, end);
 	} while (!error);
 	return error;
 }
@@ -161,7 +165,7 @@ static int flush_padded(struct ring *ring, u32 padding)
 
 int ring_flush(struct ring *ring)
 {
-	return flush_padded(ring, ring->medium->write_unit);
+	return flush_padded(ring, medium_write_unit(ring->medium));
 }
 
 static bool has_room(const struct ring *ring, size_t size)
@@ -176,7 +180,8 @@ static int make_room(struct ring *ring, size_t size)
 
 	/* Where nothing is erased, pad to the very end, or blocks of old laps would linger there.
 	 */
-	error = flush_padded(ring, medium_is_flash(medium) ? medium->write_unit : FILE_WRITE_UNIT);
+	error = flush_padded(ring,
+			     medium_is_flash(medium) ? medium_write_unit(medium) : FILE_WRITE_UNIT);
 	/* A failed write may have moved it on already. */
 	return error || has_room(ring, size) ? error : pass_limit(ring);
 }

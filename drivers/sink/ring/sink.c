@@ -18,10 +18,8 @@ static bool created, was_empty;
 static void ring_sink_close(bool discard)
 {
 	/* The lock is held to the end, so no other mote has begun to use the file. */
-	if (discard && created)
-		unlink(medium.name);
-	else if (discard && was_empty && ftruncate(medium.fd, 0))
-		fail(errno, "cannot empty '%s' again: %m", medium.name);
+	if (discard && was_empty && (created ? unlink(medium.name) : ftruncate(medium.fd, 0)))
+		say("'%s' is left behind: %m", medium.name);
 	medium_close(&medium);
 }
 
@@ -61,7 +59,7 @@ static int open_ring(const struct sink_settings *settings, u32 *recording)
 		return error;
 
 	was_empty = medium.kind == MEDIUM_FILE && !medium.size;
-	created &= was_empty;
+
 	if (IS_ENABLED(CONFIG_RING_DEVICE) && medium.kind != MEDIUM_FILE) {
 		medium.size -= medium.size % medium.write_unit;
 		error = ring_open_device(&ring, &medium, settings->format_device, recording);

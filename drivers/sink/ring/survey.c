@@ -117,7 +117,7 @@ static bool is_ring(const struct medium *medium, const struct ring_state *state)
 void ring_survey(const struct medium *medium, struct ring_state *state)
 {
 	/* On flash, what follows the newest block may have been half programmed. */
-	u32 unit = medium_is_flash(medium) ? medium->erase_unit : medium->write_unit;
+	u32 unit = medium_is_flash(medium) ? medium->erase_unit : medium_write_unit(medium);
 	struct walk walk;
 
 	*state = (struct ring_state){};
