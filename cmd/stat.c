@@ -126,8 +126,7 @@ static void print_counts(u64 elapsed)
 	static struct count readings[MAX_LINES];
 	struct count *last = readings;
 
-	for_each_event(event)
-	{
+	for_each_event(event) {
 		bool supported = !per_cpu && print_change(elapsed, ANY_CPU, event, last++);
 
 		for_each_cpu(cpu, per_cpu ? present_cpus : "")
@@ -141,7 +140,8 @@ static unsigned int count_lines(void)
 {
 	unsigned int lines = per_cpu ? 0 : plan.nr_events;
 
-	for_each_cpu(cpu, per_cpu ? present_cpus : "") lines += plan.nr_events;
+	for_each_cpu(cpu, per_cpu ? present_cpus : "")
+		lines += plan.nr_events;
 	return lines;
 }
 

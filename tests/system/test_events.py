@@ -1,5 +1,6 @@
 """Events and sample fields on this machine's kernel, for the tests' own children."""
 
+import os
 import re
 import signal
 import subprocess
@@ -96,18 +97,17 @@ def test_the_clock_can_be_chosen(record, hot):
     assert times and all(before <= float(words[0][:-1]) <= time.time() for words in times)
 
 
-def test_a_loss_at_the_very_end_is_counted(mote, host, faults, tmp_path):
+@pytest.mark.parametrize("release", ["612", "510"])
+def test_a_loss_at_the_very_end_is_counted(mote, host, faults, tmp_path, release):
     """The recorder is stopped while its one-page ring overflows, and nothing is written later."""
-    if tuple(map(int, re.findall(r"\d+", run("uname", "-r").stdout)[:2])) < (6, 0):
-        pytest.skip("final loss counts need Linux 6.0")
-    script = f"kill -STOP $PPID; exec {faults}"
-    recorder = subprocess.Popen([mote, "record", "-e", "faults:u", "-c", "1", "-m", "1",
-                                 "-o", tmp_path / "ring", "sh", "-c", script])
-    children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children")
-    wait_for(lambda: any("(faults) Z" in Path(f"/proc/{pid}/stat").read_text()
-                         for pid in children.read_text().split()))
-    recorder.send_signal(signal.SIGCONT)
-    assert recorder.wait() == 0
+    script = f"echo $$ $PPID; kill -STOP $PPID; exec {faults}"
+    with subprocess.Popen([build.program("old_kernel"), release, mote, "record", "-e", "faults:u",
+                           "-c", "1", "-m", "1", "-o", tmp_path / "ring", "sh", "-c", script],
+                          stdout=subprocess.PIPE) as process:
+        child, recorder = map(int, process.stdout.readline().split())
+        wait_for(lambda: "(faults) Z" in Path(f"/proc/{child}/stat").read_text())
+        os.kill(recorder, signal.SIGCONT)
+    assert process.returncode == 0
     info = host("info", "--json", tmp_path / "ring").json()
     assert info["samples"] < PAGES <= info["samples"] + info["lost"] < 2 * PAGES
 

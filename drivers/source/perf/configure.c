@@ -32,7 +32,7 @@ static void set_period(struct event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
 
-	if (!(event->settled & EVENT_OWN_PERIOD) && sampling.period) {
+	if (!event_has(event, EVENT_OWN_PERIOD) && sampling.period) {
 		attr->sample_period = sampling.period;
 	} else if (!attr->sample_period) {
 		attr->freq = true;
@@ -53,9 +53,9 @@ static void add_asked_fields(struct event *event)
 		attr->sample_type |= bits;
 		return;
 	}
-	if (event->settled & EVENT_OWN_FIELDS)
+	if (event_has(event, EVENT_OWN_FIELDS))
 		bits &= STACK_BITS;
-	if (event->settled & EVENT_OWN_STACK)
+	if (event_has(event, EVENT_OWN_STACK))
 		bits &= ~(u64)STACK_BITS;
 	if (asked->sample_type & PERF_SAMPLE_STACK_USER)
 		bits = bits & PERF_SAMPLE_STACK_USER ? bits | PERF_SAMPLE_REGS_USER :
@@ -78,7 +78,7 @@ static void add_asked_fields(struct event *event)
 static void set_fields(struct event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
-	bool traced = !(event->flags & NOTE_EVENT_PROFILE);
+	bool traced = IS_ENABLED(CONFIG_EVENT_SYNTAX) && !(event->flags & NOTE_EVENT_PROFILE);
 	bool every_hit = !attr->freq && attr->sample_period == 1;
 
 	add_asked_fields(event);
@@ -91,7 +91,7 @@ static void set_fields(struct event *event)
 	 * With PERIOD a software event samples every hit, whatever its fixed period. Without it a
 	 * tracepoint whose hits have weights, as sched_stat_runtime's do, samples every unit.
 	 */
-	if (attr->freq || (traced && every_hit && !(event->settled & EVENT_OWN_FIELDS)))
+	if (attr->freq || (traced && every_hit && !event_has(event, EVENT_OWN_FIELDS)))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	/* Neither an exact trace nor a series of readings can be thinned. */
 	if (every_hit || attr->sample_type & PERF_SAMPLE_READ)
@@ -124,7 +124,7 @@ static void set_scope(struct event *event)
 
 	attr->size = sizeof(*attr);
 	attr->disabled = true;
-	if (!(event->settled & EVENT_OWN_INHERIT))
+	if (!event_has(event, EVENT_OWN_INHERIT))
 		attr->inherit = !sampling.no_inherit;
 	if (event_is_cpu_wide(event))
 		attr->inherit = false;
@@ -145,7 +145,7 @@ static bool sees_everything(const struct event *event)
 		return false;
 	return !IS_ENABLED(CONFIG_EVENT_SYNTAX) ||
 	       (event_is_cpu_wide(event) == plan_is_system_wide() && !event->cpus &&
-		!event->cgroup && !(event->settled & EVENT_OWN_INHERIT) &&
+		!event->cgroup && !event_has(event, EVENT_OWN_INHERIT) &&
 		!(event->attr.sample_type & PERF_SAMPLE_READ));
 }
 
@@ -195,8 +195,7 @@ static void add_ids(const struct event *first)
 {
 	u64 bit = 0;
 
-	for_each_perf_event(event)
-	{
+	for_each_perf_event(event) {
 		/* Of an event without samples, only the trailer is ever seen. */
 		bool silent = !event->attr.sample_period || event_is_dummy(event);
 		u64 differences = event->attr.sample_type ^ first->attr.sample_type;
@@ -208,16 +207,16 @@ static void add_ids(const struct event *first)
 		else if (event != first && !bit)
 			bit = PERF_SAMPLE_ID;
 	}
-	for_each_perf_event(event) if (!(event->attr.sample_type & PERF_SAMPLE_IDENTIFIER))
-		event->attr.sample_type |= bit;
+	for_each_perf_event(event)
+		if (!(event->attr.sample_type & PERF_SAMPLE_IDENTIFIER))
+			event->attr.sample_type |= bit;
 }
 
 struct event *configure_sampling(void)
 {
 	struct event *first = NULL, *tracker;
 
-	for_each_perf_event(event)
-	{
+	for_each_perf_event(event) {
 		first = first ?: event;
 		event->attr.sample_id_all = true;
 		set_period(event);
@@ -236,8 +235,7 @@ struct event *configure_sampling(void)
 
 void configure_counting(void)
 {
-	for_each_event(event)
-	{
+	for_each_event(event) {
 		struct perf_event_attr *attr = &event->attr;
 
 		/* No gate picks the target's hits out of a count, so a probe goes on the task. */

@@ -18,8 +18,7 @@ bool counter_read(const struct event *event, int cpu, struct count *total)
 	bool is_task = !event_is_cpu_wide(event);
 
 	*total = (struct count){ 0 };
-	for_each_descriptor(descriptor)
-	{
+	for_each_descriptor(descriptor) {
 		struct count count;
 
 		if (&plan.events[descriptor->event] != event ||

@@ -11,12 +11,6 @@
 #include "drivers/kernel/file.h"
 #include "drivers/kernel/sysfs/cgroup.h"
 #include "drivers/source/perf/open.h"
-#include "drivers/source/perf/perf.h"
-
-#define PERF_EVENT_IOC_ENABLE	  _IO('$', 0)
-#define PERF_EVENT_IOC_DISABLE	  _IO('$', 1)
-#define PERF_EVENT_IOC_SET_FILTER _IOW('$', 6, char *)
-#define PERF_EVENT_IOC_ID	  _IOR('$', 7, u64 *)
 
 /* For rings, sinks and the other sources. */
 #define SPARE_FILES (256 + 4 * CONFIG_MAX_CPUS)
@@ -39,16 +33,17 @@ int descriptors_prepare(void)
 		return fail(-error, "cannot list the CPUs: %m\nmount sysfs on /sys");
 	if (cpus_next(present_cpus, CONFIG_MAX_CPUS) >= 0)
 		return fail(ERANGE, "this machine has more CPUs than CONFIG_MAX_CPUS");
-	for_each_cpu(cpu, plan.target.cpus ?:
-					     "") if (!cpus_contain(present_cpus,
-							cpu)) return misuse("there is no CPU %d",
-									    cpu);
+	for_each_cpu(cpu, plan.target.cpus ?: "")
+		if (!cpus_contain(present_cpus, cpu))
+			return misuse("there is no CPU %d", cpu);
 
 	/* Root may raise the hard limit too. The command is forked already, and keeps its own. */
-	if (getrlimit(RLIMIT_NOFILE, &files) || files.rlim_cur >= wanted)
+	if (prlimit(0, RLIMIT_NOFILE, NULL, &files) || files.rlim_cur >= wanted)
 		return 0;
-	if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){ wanted, max(wanted, files.rlim_max) }))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	files.rlim_cur = files.rlim_max;
+	if (prlimit(0, RLIMIT_NOFILE, &(struct rlimit){ wanted, max(wanted, files.rlim_max) },
+		    NULL))
+		prlimit(0, RLIMIT_NOFILE, &files, NULL);
 	return 0;
 }
 
@@ -62,8 +57,7 @@ static int apply_filter(const struct event *event, int fd)
 		buf_putc(&filter, ')');
 	}
 	/* mote's own work would feed the trace that causes it. */
-	if (event->attr.type == PERF_TYPE_TRACEPOINT && event->attr.sample_period &&
-	    event_is_cpu_wide(event))
+	if (event_is_tracepoint(event) && event->attr.sample_period && event_is_cpu_wide(event))
 		for (size_t i = 0; i < ARRAY_SIZE(plan.own_tids) && plan.own_tids[i]; i++)
 			buf_printf(&filter, "%scommon_pid != %d", filter.length ? " && " : "",
 				   plan.own_tids[i]);
@@ -83,7 +77,9 @@ static void forget_closed(void)
 {
 	unsigned int kept = 0;
 
-	for_each_descriptor(descriptor) if (descriptor->fd >= 0) descriptors[kept++] = *descriptor;
+	for_each_descriptor(descriptor)
+		if (descriptor->fd >= 0)
+			descriptors[kept++] = *descriptor;
 	nr_descriptors = kept;
 }
 
@@ -150,8 +146,7 @@ static int open_events(pid_t tid, int cpu)
 {
 	int group = NO_GROUP;
 
-	for_each_perf_event(event)
-	{
+	for_each_perf_event(event) {
 		struct event *leader = event_leader(event);
 		int fd, error;
 
@@ -167,7 +162,7 @@ static int open_events(pid_t tid, int cpu)
 		error = fd < 0 ? explain_refusal(event, fd) : add_descriptor(event, cpu, fd);
 		if (error)
 			return error;
-		if (group == NO_GROUP)
+		if (IS_ENABLED(CONFIG_EVENT_SYNTAX) && group == NO_GROUP)
 			group = fd;
 	}
 	return 0;
@@ -180,7 +175,8 @@ static int open_thread(pid_t tid)
 
 	if (IS_ENABLED(CONFIG_CMD_STAT) && opening->any_cpu && tid != ANY_TASK)
 		return open_events(tid, ANY_CPU);
-	for_each_cpu(cpu, present_cpus) error = error ?: open_events(tid, cpu);
+	for_each_cpu(cpu, present_cpus)
+		error = error ?: open_events(tid, cpu);
 	return error;
 }
 
@@ -240,8 +236,7 @@ int descriptors_open(const struct opening *how)
 
 int descriptors_reopen(int cpu)
 {
-	for_each_descriptor(descriptor)
-	{
+	for_each_descriptor(descriptor) {
 		if (descriptor->cpu != cpu || descriptor->fd < 0 ||
 		    !event_is_cpu_wide(&plan.events[descriptor->event]))
 			continue;
@@ -293,12 +288,4 @@ struct count descriptor_read(const struct descriptor *descriptor)
 	if (!(format & PERF_FORMAT_LOST))
 		count.lost = 0;
 	return count;
-}
-
-int perf_event_fd(const struct event *event, int cpu)
-{
-	for_each_descriptor(descriptor) if (&plan.events[descriptor->event] == event &&
-					    descriptor->cpu == cpu &&
-					    descriptor->fd >= 0) return descriptor->fd;
-	return -ENODEV;
 }

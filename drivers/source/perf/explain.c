@@ -9,7 +9,7 @@
 /* The highest perf_event_paranoid that lets anybody open @event. */
 static int paranoia_allowing(const struct event *event)
 {
-	if (IS_ENABLED(CONFIG_TRACEPOINTS) && event->attr.type == PERF_TYPE_TRACEPOINT)
+	if (event_is_tracepoint(event))
 		return -1;
 	if (event_is_cpu_wide(event))
 		return 0;
@@ -88,12 +88,12 @@ int explain_refusal(const struct event *event, int error)
 	struct rlimit files;
 	const char *why;
 
-	if (ladder_lacking)
+	if (LADDER_HAS_OPTIONS && ladder_lacking)
 		return fail(-error, "cannot open '%s': this kernel does not offer %s for it",
 			    event->name, ladder_lacking);
 	if (error == -EACCES || error == -EPERM)
 		return explain_permission(event, error);
-	if (error == -EMFILE && !getrlimit(RLIMIT_NOFILE, &files))
+	if (error == -EMFILE && !prlimit(0, RLIMIT_NOFILE, NULL, &files))
 		return fail(EMFILE,
 			    "cannot open '%s': the limit of %llu open files is reached\n"
 			    "each event takes one per CPU and thread; raise 'ulimit -n'",

@@ -59,9 +59,11 @@ static bool sentinel_stands(const struct sentinel *sentinel)
 
 void hotplug_open(void)
 {
-	for_each_perf_event(event) watching |= event_is_cpu_wide(event);
+	for_each_perf_event(event)
+		watching |= event_is_cpu_wide(event);
 	if (watching)
-		for_each_cpu(cpu, present_cpus) sentinel_open(&sentinels[cpu], cpu);
+		for_each_cpu(cpu, present_cpus)
+			sentinel_open(&sentinels[cpu], cpu);
 }
 
 void hotplug_check(bool on)
@@ -69,8 +71,7 @@ void hotplug_check(bool on)
 	if (!watching)
 		return;
 	cpus_read_present(present_cpus);
-	for_each_cpu(cpu, present_cpus)
-	{
+	for_each_cpu(cpu, present_cpus) {
 		if (cpu >= CONFIG_MAX_CPUS || sentinel_stands(&sentinels[cpu]))
 			continue;
 		sentinel_close(&sentinels[cpu]);
@@ -79,8 +80,10 @@ void hotplug_check(bool on)
 		verbose("CPU %d has come online", cpu);
 		/* What ran there before this moment was not seen. */
 		emit_note(NOTE_LOSS, 0, LOSS_KERNEL, NULL, 0);
-		watch_losses(cpu);
-		rings[cpu].lost = 0;
+		for_each_descriptor(descriptor)
+			if (descriptor->cpu == cpu &&
+			    event_is_cpu_wide(&plan.events[descriptor->event]))
+				rings[cpu].lost -= descriptor_read(descriptor).lost;
 		if (!descriptors_reopen(cpu) && on)
 			descriptors_enable(cpu, true);
 	}

@@ -26,8 +26,9 @@ static struct kept *next(struct kept *kept)
 
 static struct kept *find(struct keep *keep, u32 type, u64 key)
 {
-	for_each_kept(kept,
-		      keep) if (key - kept->key < kept->span && kept->type == type) return kept;
+	for_each_kept(kept, keep)
+		if (key - kept->key < kept->span && kept->type == type)
+			return kept;
 	return NULL;
 }
 
@@ -75,5 +76,6 @@ bool keep_emit(struct keep *keep, u32 type, u64 key)
 
 void keep_begin_segment(struct keep *keep)
 {
-	for_each_kept(kept, keep) kept->emitted = false;
+	for_each_kept(kept, keep)
+		kept->emitted = false;
 }

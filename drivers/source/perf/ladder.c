@@ -58,7 +58,7 @@ static const struct rung rungs[] = {
 #endif
 	{ "final loss counts", MASK(read_format, PERF_FORMAT_LOST), OPTIONAL }, /* 6.0 */
 	{ "build ids in mappings", FLAG(BUILD_ID), OPTIONAL },			/* 5.12 */
-#if IS_ENABLED(CONFIG_SAMPLE_FIELDS) || IS_ENABLED(CONFIG_CGROUPS) || IS_ENABLED(CONFIG_KSYMBOLS)
+#if LADDER_HAS_OPTIONS
 	{ "extended weights", MASK(sample_type, PERF_SAMPLE_WEIGHT_STRUCT), WEIGHT }, /* 5.12 */
 	{ "--code-page-size", MASK(sample_type, PERF_SAMPLE_CODE_PAGE_SIZE) },	      /* 5.11 */
 	{ "--data-page-size", MASK(sample_type, PERF_SAMPLE_DATA_PAGE_SIZE) },	      /* 5.11 */
@@ -111,6 +111,11 @@ int attr_probe(const struct perf_event_attr *attr, bool sampled)
 	return fd < 0 ? fd : close(fd);
 }
 
+static bool rung_is(const struct rung *rung, enum need need)
+{
+	return LADDER_HAS_OPTIONS && rung->need == need;
+}
+
 /* Returns whether @attr had the feature. */
 static bool take_off(const struct rung *rung, struct perf_event_attr *attr)
 {
@@ -118,10 +123,10 @@ static bool take_off(const struct rung *rung, struct perf_event_attr *attr)
 	u64 mask = UINT64_MAX >> (64 - rung->width) << rung->shift;
 
 	if (!(*word & mask) ||
-	    (rung->need == INHERITED_READ && !(attr->sample_type & PERF_SAMPLE_READ)))
+	    (rung_is(rung, INHERITED_READ) && !(attr->sample_type & PERF_SAMPLE_READ)))
 		return false;
 	*word &= ~mask;
-	if (rung->need == WEIGHT)
+	if (rung_is(rung, WEIGHT))
 		attr->sample_type |= PERF_SAMPLE_WEIGHT;
 	return true;
 }
@@ -182,67 +187,58 @@ static bool step_down(struct event *event, const struct place *at)
 
 	if (!rung)
 		return false;
-	if (rung->need == ASKED) {
+	if (rung_is(rung, ASKED)) {
 		ladder_lacking = rung->name;
 		return false;
 	}
 	missing |= 1u << (rung - rungs);
 	loop_notice("switched off, as this kernel lacks it: %s", rung->name);
-	if (messages.verbose || rung->need == INHERITED_READ)
+	if (messages.verbose || rung_is(rung, INHERITED_READ))
 		say("switched off, as this kernel lacks it: %s", rung->name);
 	return true;
 }
 
 /* Where only the kernel is off limits, a profile of user space is still worth having. */
-static bool leave_out_kernel(struct event *event, const struct place *at)
+static int open_permitted(struct event *event, const struct place *at)
 {
-	struct event trial = *event;
-	int fd;
+	static const char notice[] =
+		"leaving out the kernel, as kernel.perf_event_paranoid demands";
+	static bool told;
+	int fd = open_at(&event->attr, at);
 
-	if (event->settled & EVENT_OWN_LEVELS || event->attr.type == PERF_TYPE_TRACEPOINT)
-		return false;
-	event_set_levels(&trial, true, false, false);
-	fd = open_at(&trial.attr, at);
-	if (fd == -EACCES)
-		return false;
-	if (fd >= 0)
-		close(fd);
-	*event = trial;
-	return true;
+	if (fd != -EACCES || event->settled & EVENT_OWN_LEVELS || event_is_tracepoint(event))
+		return fd;
+	event->attr.exclude_kernel = event->attr.exclude_hv = true;
+	fd = open_at(&event->attr, at);
+	if (fd >= 0 && !told) {
+		told = true;
+		say(notice);
+		loop_notice(notice);
+	}
+	return fd;
 }
 
 int ladder_open(struct event *event, pid_t pid, int cpu, int group)
 {
 	const struct place at = { pid, cpu, group, IS_ENABLED(CONFIG_CGROUPS) && event->cgroup };
-	bool any_precision = IS_ENABLED(CONFIG_EVENT_SYNTAX) && event->settled & EVENT_MOST_PRECISE;
-	static bool told;
+	bool any_precision = event_has(event, EVENT_MOST_PRECISE);
 
 	ladder_lacking = NULL;
-	if (any_precision)
+	if (any_precision) {
 		event->attr.precise_ip = MOST_PRECISE;
-	event->settled &= ~EVENT_MOST_PRECISE;
+		event->settled &= ~EVENT_MOST_PRECISE;
+	}
 	for (;;) {
 		int fd;
 
 		for (unsigned int i = 0; i < ARRAY_SIZE(rungs); i++)
 			if (missing >> i & 1)
 				take_off(&rungs[i], &event->attr);
-		fd = open_at(&event->attr, &at);
-		if (fd >= 0)
-			return fd;
-		if (fd == -EACCES && leave_out_kernel(event, &at)) {
-			if (!told) {
-				say("leaving out the kernel, as kernel.perf_event_paranoid demands");
-				loop_notice(
-					"leaving out the kernel, as kernel.perf_event_paranoid demands");
-			}
-			told = true;
-		} else if (may_be_too_new(fd) && step_down(event, &at)) {
+		fd = open_permitted(event, &at);
+		if (may_be_too_new(fd) && step_down(event, &at))
 			continue;
-		} else if (any_precision && event->attr.precise_ip) {
-			event->attr.precise_ip--;
-		} else {
+		if (fd >= 0 || !any_precision || !event->attr.precise_ip)
 			return fd;
-		}
+		event->attr.precise_ip--;
 	}
 }

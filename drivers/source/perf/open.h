@@ -12,6 +12,12 @@
 /* A record's size has 16 bits. */
 #define STACK_COPY_MAX 65528u
 
+#define PERF_EVENT_IOC_ENABLE	  _IO('$', 0)
+#define PERF_EVENT_IOC_DISABLE	  _IO('$', 1)
+#define PERF_EVENT_IOC_SET_OUTPUT _IO('$', 5)
+#define PERF_EVENT_IOC_SET_FILTER _IOW('$', 6, char *)
+#define PERF_EVENT_IOC_ID	  _IOR('$', 7, u64 *)
+
 /* As perf_event_open() takes them. */
 #define ANY_TASK (-1)
 #define ANY_CPU	 (-1)
@@ -21,6 +27,17 @@
 static inline struct event *event_leader(struct event *event)
 {
 	return IS_ENABLED(CONFIG_EVENT_SYNTAX) ? &plan.events[event->leader] : event;
+}
+
+/* Whether its string or its kind has settled @matter, one of EVENT_. */
+static inline bool event_has(const struct event *event, unsigned int matter)
+{
+	return IS_ENABLED(CONFIG_EVENT_SYNTAX) && event->settled & matter;
+}
+
+static inline bool event_is_tracepoint(const struct event *event)
+{
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && event->attr.type == PERF_TYPE_TRACEPOINT;
 }
 
 static inline bool event_is_cpu_wide(const struct event *event)
@@ -48,7 +65,9 @@ static inline bool event_needs_interrupt(const struct event *event)
 	       (IS_ENABLED(CONFIG_EVENT_SYNTAX) && event->cpus);
 }
 
-#define for_each_perf_event(event) for_each_event(event) if (!event_is_ftrace(event))
+#define for_each_perf_event(event) \
+	for_each_event(event)      \
+		if (!event_is_ftrace(event))
 
 static inline void event_set_levels(struct event *event, bool user, bool kernel, bool hypervisor)
 {
@@ -73,6 +92,10 @@ int attr_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
 int attr_probe(const struct perf_event_attr *attr, bool sampled);
 /* Opens @event, after taking out of its attr what this kernel lacks and mote can do without. */
 int ladder_open(struct event *event, pid_t pid, int cpu, int group);
+/* Whether this build has any option that an old kernel may lack. */
+#define LADDER_HAS_OPTIONS                                                      \
+	(IS_ENABLED(CONFIG_EVENT_SYNTAX) || IS_ENABLED(CONFIG_SAMPLE_FIELDS) || \
+	 IS_ENABLED(CONFIG_KSYMBOLS))
 /* What the user asked for and the kernel lacks, if that is why ladder_open() last failed. */
 extern const char *ladder_lacking;
 

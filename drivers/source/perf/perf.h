@@ -20,9 +20,6 @@ int perf_set_filter(const char *filter);
  */
 int perf_probe(const char *list);
 
-/* Once perf_source is open: the descriptor of a CPU-wide event, or -ENODEV. It stays perf's. */
-int perf_event_fd(const struct event *event, int cpu);
-
 /* As a frequency: the highest that the kernel allows. */
 #define FREQUENCY_MAX UINT32_MAX
 

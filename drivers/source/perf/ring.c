@@ -3,9 +3,11 @@
  * Records are read where the kernel put them. Heads and tails are kept in 32 bits: the kernel looks
  * only at the bits below the ring's size, and a 32-bit program cannot load more at once.
  */
+#include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "core/lib/message.h"
@@ -13,8 +15,6 @@
 #include "drivers/source/perf/context.h"
 #include "drivers/source/perf/perf.h"
 #include "drivers/source/perf/ring.h"
-
-#define PERF_EVENT_IOC_SET_OUTPUT _IO('$', 5)
 
 /* The default sizes: for a profile, for a trace, and for samples that copy the stack. */
 #define PROFILE_RING (256 * KIB)
@@ -151,6 +151,7 @@ static int ring_map(struct ring *ring, int cpu)
 		.config = PERF_COUNT_SW_DUMMY,
 		.disabled = true,
 		.exclude_kernel = true,
+		.comm = true, /* for ring_ask_lost() */
 		.watermark = true,
 		.wakeup_watermark = min(ring_size / 2, WAKE_BYTES),
 	};
@@ -178,6 +179,27 @@ static int ring_map(struct ring *ring, int cpu)
 	return 0;
 }
 
+u64 ring_ask_lost(struct ring *ring)
+{
+	char name[COMM_SIZE] = "";
+	cpu_set_t before, there;
+
+	/* Do not disturb a CPU whose ring cannot have been full. */
+	if (ring->tail < ring_size / 2 || sched_getaffinity(0, sizeof(before), &before))
+		return 0;
+	CPU_ZERO(&there);
+	CPU_SET(ring - rings, &there);
+	sched_setaffinity(0, sizeof(there), &there);
+	ioctl(ring->fd, PERF_EVENT_IOC_ENABLE, 0);
+	prctl(PR_GET_NAME, name);
+	prctl(PR_SET_NAME, name);
+	ioctl(ring->fd, PERF_EVENT_IOC_DISABLE, 0);
+	sched_setaffinity(0, sizeof(before), &before);
+	if (ring_is_empty(ring) || oldest(ring)->type != PERF_RECORD_LOST)
+		return 0;
+	return word_at(ring, ring->tail + WORD + offsetof(struct lost_body, count));
+}
+
 void rings_close(void)
 {
 	for (struct ring *ring = rings; ring < rings + CONFIG_MAX_CPUS; ring++) {
@@ -193,8 +215,7 @@ static u32 wanted_size(void)
 {
 	u32 wanted = PROFILE_RING, size = getpagesize();
 
-	for_each_perf_event(event)
-	{
+	for_each_perf_event(event) {
 		if (IS_ENABLED(CONFIG_DWARF) && event->attr.sample_type & PERF_SAMPLE_STACK_USER)
 			wanted = STACK_RING;
 		else if (!event->attr.freq && event->attr.sample_period == 1 &&
@@ -233,7 +254,8 @@ int rings_open(struct event *tracker)
 		if (ring_size < (u32)getpagesize())
 			return no_memory();
 		error = 0;
-		for_each_cpu(cpu, present_cpus) error = error ?: ring_map(&rings[cpu], cpu);
+		for_each_cpu(cpu, present_cpus)
+			error = error ?: ring_map(&rings[cpu], cpu);
 		if (error != -ENOMEM)
 			break;
 		rings_close();
@@ -241,7 +263,8 @@ int rings_open(struct event *tracker)
 	if (!error && ring_size < wanted)
 		say("rings shrunk to %u KiB to fit 'ulimit -l' and kernel.perf_event_mlock_kb",
 		    ring_size / KIB);
-	for_each_cpu(cpu, present_cpus) error = error ?: loop_add_lane(&rings[cpu].lane);
+	for_each_cpu(cpu, present_cpus)
+		error = error ?: loop_add_lane(&rings[cpu].lane);
 	return error;
 }
 

@@ -19,8 +19,8 @@ struct ring {
 	u32 freed;	     /* the tail that the kernel has been told */
 	struct event *event; /* of the record at the tail */
 	u64 id;		     /* of that record */
-	u64 lost;	     /* what LOST records have reported */
-	bool pmu_sampled;    /* a PMU's interrupt has made a sample */
+	u64 lost;	  /* what LOST records have reported, less what closed descriptors lost */
+	bool pmu_sampled; /* a PMU's interrupt has made a sample */
 };
 
 extern struct ring rings[CONFIG_MAX_CPUS];
@@ -30,4 +30,9 @@ int rings_open(struct event *tracker);
 /* Sends the descriptor's records to the ring of its CPU, which is mapped now if need be. */
 int ring_attach(const struct descriptor *descriptor);
 bool ring_is_empty(const struct ring *ring);
+/*
+ * Returns the losses that the kernel still has to report, by making it write one more record. The
+ * ring must be empty and its events stopped, and it cannot be read afterwards.
+ */
+u64 ring_ask_lost(struct ring *ring);
 void rings_close(void);

@@ -13,8 +13,7 @@ static bool enabled;
 /* Not before now: the ladder may have changed the attrs. */
 static void set_layouts(void)
 {
-	for_each_perf_event(event)
-	{
+	for_each_perf_event(event) {
 		const struct tracepoint *tracepoint = event->layout.tracepoint;
 
 		layout_init(&event->layout, &event->attr, event - plan.events);
@@ -60,7 +59,9 @@ static void perf_tick(u64 now)
 static void perf_finish(void)
 {
 	watch_interrupts();
-	for_each_cpu(cpu, present_cpus) if (cpu < CONFIG_MAX_CPUS) watch_losses(cpu);
+	for_each_cpu(cpu, present_cpus)
+		if (cpu < CONFIG_MAX_CPUS)
+			watch_losses(cpu);
 }
 
 static void perf_close(void)

@@ -98,7 +98,7 @@ static bool apply_number(enum term term, u64 value, struct event *event)
 	case TERM_PERIOD:
 	case TERM_FREQ:
 		/* A kind that has fixed its period, as bpf-output does, needs it that way. */
-		if (event->settled & EVENT_OWN_FIELDS && event->settled & EVENT_OWN_PERIOD)
+		if (event_has(event, EVENT_OWN_FIELDS) && event_has(event, EVENT_OWN_PERIOD))
 			return true;
 		event->settled |= EVENT_OWN_PERIOD;
 		attr->freq = term == TERM_FREQ;

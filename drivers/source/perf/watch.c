@@ -28,8 +28,7 @@ void watch_interrupts(void)
 {
 	static bool told;
 
-	for_each_descriptor(descriptor)
-	{
+	for_each_descriptor(descriptor) {
 		const struct event *event = &plan.events[descriptor->event];
 		const struct ring *ring = &rings[descriptor->cpu];
 
@@ -50,10 +49,17 @@ void watch_interrupts(void)
 void watch_losses(int cpu)
 {
 	struct ring *ring = &rings[cpu];
+	bool is_counted = true;
 	u64 lost = 0;
 
-	for_each_descriptor(descriptor) if (descriptor->cpu == cpu)
+	for_each_descriptor(descriptor) {
+		if (descriptor->cpu != cpu)
+			continue;
 		lost += descriptor_read(descriptor).lost;
-	if (lost > ring->lost)
+		is_counted = plan.events[descriptor->event].attr.read_format & PERF_FORMAT_LOST;
+	}
+	if (IS_ENABLED(CONFIG_SAMPLE_FIELDS) && !is_counted)
+		lost = ring->lost + ring_ask_lost(ring);
+	if ((s64)(lost - ring->lost) > 0)
 		emit_note(NOTE_LOSS, lost - ring->lost, LOSS_KERNEL, NULL, 0);
 }

@@ -6,7 +6,7 @@
 
 /* Warns, once a run, about a CPU on which a hardware event counts and yields no samples. */
 void watch_interrupts(void);
-/* Emits the losses of @cpu that no LOST record has told: one comes only with a later record. */
+/* At the end: emits the losses that @cpu's ring has had no later record to report with. */
 void watch_losses(int cpu);
 
 /* These need CONFIG_HOTPLUG. Notes which CPUs are online, before the events are opened. */
