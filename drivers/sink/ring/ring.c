@@ -9,6 +9,12 @@
 #define SEGMENT_MAX	  (4 * MIB)
 #define RESTART_BYTES	  (64 * KIB)
 
+enum padding {
+	PAD_NONE,
+	PAD_UNIT,
+	PAD_LAP, /* to the medium's end, which must be less than a block away */
+};
+
 void ring_describe(u64 size, struct sink_traits *traits)
 {
 	u64 segment = max(size / SEGMENTS_PER_RING, SEGMENT_MIN);
@@ -109,10 +115,10 @@ static void retire(struct ring *ring, u64 end)
 }
 
 /*
- * Writes the pending blocks and pads them to a multiple of @padding. With 0, flash is given only
- * whole pages; other media take it all, so that kill -9 leaves no half block.
+ * Writes the pending blocks. Without padding, flash is given only whole pages; other media take it
+ * all, so that kill -9 leaves no half block.
  */
-static int drain(struct ring *ring, u32 padding)
+static int drain(struct ring *ring, enum padding padding)
 {
 	const struct medium *medium = ring->medium;
 	int error;
@@ -121,8 +127,11 @@ static int drain(struct ring *ring, u32 padding)
 		u64 start = ring->offset + ring->pending_written;
 		u64 end = ring->offset + ring->pending_size;
 
-		if (padding) {
-			size_t blank = ALIGN_UP(end, padding) - end;
+		if (padding != PAD_NONE) {
+			size_t blank = (padding == PAD_LAP ?
+						ring->limit :
+						ALIGN_UP(end, medium_write_unit(medium))) -
+				       end;
 
 			memset(ring->pending + ring->pending_size, medium_blank(medium), blank);
 			end += blank;
@@ -144,11 +153,13 @@ static int drain(struct ring *ring, u32 padding)
 		if (!IS_ENABLED(CONFIG_RING_RECOVERY) || error)
 			return error;
 		error = relocate(ring, end);
+		if (padding == PAD_LAP)
+			padding = PAD_UNIT;
 	} while (!error);
 	return error;
 }
 
-static int flush_padded(struct ring *ring, u32 padding)
+static int flush_padded(struct ring *ring, enum padding padding)
 {
 	const struct medium *medium = ring->medium;
 	int error = drain(ring, padding);
@@ -165,7 +176,7 @@ static int flush_padded(struct ring *ring, u32 padding)
 
 int ring_flush(struct ring *ring)
 {
-	return flush_padded(ring, medium_write_unit(ring->medium));
+	return flush_padded(ring, PAD_UNIT);
 }
 
 static bool has_room(const struct ring *ring, size_t size)
@@ -175,13 +186,10 @@ static bool has_room(const struct ring *ring, size_t size)
 
 static int make_room(struct ring *ring, size_t size)
 {
-	const struct medium *medium = ring->medium;
-	int error;
-
 	/* Where nothing is erased, pad to the very end, or blocks of old laps would linger there.
 	 */
-	error = flush_padded(ring,
-			     medium_is_flash(medium) ? medium_write_unit(medium) : FILE_WRITE_UNIT);
+	int error = flush_padded(ring, medium_is_flash(ring->medium) ? PAD_UNIT : PAD_LAP);
+
 	/* A failed write may have moved it on already. */
 	return error || has_room(ring, size) ? error : pass_limit(ring);
 }
@@ -201,7 +209,7 @@ int ring_write(struct ring *ring, const struct block *block, size_t size)
 		ring->lap_started = false;
 		return ring_flush(ring);
 	}
-	return drain(ring, 0);
+	return drain(ring, PAD_NONE);
 }
 
 size_t ring_make_label(struct block *label)

@@ -11,6 +11,7 @@ void walk_start(struct walk *walk, const struct medium *medium, u64 offset, u64 
 	walk->medium = medium;
 	walk->offset = offset;
 	walk->reach = (s64)reach;
+	walk->header = (struct block_header){};
 	walk->window_offset = 0;
 	walk->window_size = 0;
 }
