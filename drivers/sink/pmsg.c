@@ -58,8 +58,7 @@ static int pmsg_open(const struct sink_settings *settings, struct sink_traits *t
 	if (file_read_number(&size, SIZE_PARAMETER) || access(settings->path, F_OK))
 		return fail(ENODEV,
 			    "there is no '%s'\n"
-			    "the kernel needs CONFIG_PSTORE_PMSG and CONFIG_PSTORE_RAM, "
-			    "and a ramoops region with a pmsg_size",
+			    "it takes CONFIG_PSTORE_PMSG, and ramoops with a pmsg_size",
 			    settings->path);
 	if (size < RING_SIZE_MIN)
 		return fail(ENOSPC,

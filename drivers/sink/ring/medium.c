@@ -3,6 +3,7 @@
 #include <linux/major.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -133,5 +134,8 @@ int medium_open(struct medium *medium, const char *path, int flags, u64 size)
 
 void medium_close(struct medium *medium)
 {
+	/* A mapping would keep the lock. */
+	if (IS_ENABLED(CONFIG_SINK_RAM) && medium->memory)
+		munmap(medium->memory, medium->size);
 	close(medium->fd);
 }

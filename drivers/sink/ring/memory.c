@@ -47,6 +47,7 @@ int memory_setup(struct medium *medium, int flags, u64 size)
 {
 	int protection = PROT_READ | (flags & O_RDWR ? PROT_WRITE : 0);
 	struct region region;
+	void *memory;
 
 	if (!parse_number(medium->name + strlen(MEMORY_PREFIX), &region.first) || !size ||
 	    (region.first | size) % getpagesize() || size > SIZE_MAX || region.first + size < size)
@@ -60,9 +61,10 @@ int memory_setup(struct medium *medium, int flags, u64 size)
 			    "reserve it with memmap=SIZE$ADDRESS or a no-map reserved-memory node",
 			    region.first, region.last);
 
-	medium->memory = mmap(NULL, size, protection, MAP_SHARED, medium->fd, (off_t)region.first);
-	if (medium->memory == MAP_FAILED)
+	memory = mmap(NULL, size, protection, MAP_SHARED, medium->fd, (off_t)region.first);
+	if (memory == MAP_FAILED)
 		return fail(errno, "cannot map '%s': %m", medium->name);
+	medium->memory = memory;
 	medium->size = size;
 	medium->write_unit = 1;
 	medium->read = memory_read;
