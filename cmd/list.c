@@ -70,7 +70,8 @@ static int show_tracepoint(void *context, const char *name)
 	return 0;
 }
 
-static int list(const char *word)
+/* Returns whether it has shown any. */
+static bool list(const char *word)
 {
 	struct listing listing = { words_find(classes, word, strlen(word)), word };
 	bool with_tracepoints = listing.class < 0 || listing.class == PERF_TYPE_TRACEPOINT;
@@ -78,16 +79,18 @@ static int list(const char *word)
 	resolve_each(show_named, &listing);
 	if (IS_ENABLED(CONFIG_TRACEPOINTS) && with_tracepoints && !tracefs_require())
 		tracefs_each_event("*:*", show_tracepoint, &listing);
-	return listing.shown ? 0 : fail(ENOENT, "this machine has no event like '%s'", word);
+	if (!listing.shown)
+		say("this machine has no event like '%s'", word);
+	return listing.shown;
 }
 
 static int run_list(int argc, char **argv)
 {
-	int error = argc ? 0 : list("");
+	bool found = !argc && list("");
 
 	for (int i = 0; i < argc; i++)
-		error = list(argv[i]) ?: error;
-	return error;
+		found |= list(argv[i]);
+	return found ? 0 : -ENOENT;
 }
 
 const struct command list_command = {

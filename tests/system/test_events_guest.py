@@ -259,7 +259,7 @@ def test_an_unprivileged_user(guest):
         guest.run("test ! -e ring; sysctl -w kernel.perf_event_paranoid=2")
         assert "lower it to 0" in as_user("-a true").stderr
         assert "lower it to 1" in as_user("-e cpu-clock:k true").stderr
-        assert "limit of 9 open files" in as_user("-e cs,cs,cs true", "ulimit -n 9;").stderr
+        assert "limit of 20 open files" in as_user(f"-e {'cs,' * 9}cs true", "ulimit -n 20;").stderr
         result = as_user("-m 8M -F 200 hot 100", "ulimit -l 0;").checked()
         assert "leaving out the kernel" in result.stderr and "shrunk to 512 KiB" in result.stderr
     finally:

@@ -30,7 +30,7 @@ int descriptors_prepare(void)
 	struct rlimit files;
 
 	if (error < 0)
-		return fail(-error, "cannot list the CPUs: %m\nmount sysfs on /sys");
+		return fail(-error, "cannot list the CPUs in /sys: %m");
 	if (cpus_next(present_cpus, CONFIG_MAX_CPUS) >= 0)
 		return fail(ERANGE, "this machine has more CPUs than CONFIG_MAX_CPUS");
 	for_each_cpu(cpu, plan.target.cpus ?: "")
@@ -133,13 +133,14 @@ static bool belongs_at(struct event *event, pid_t tid, int cpu)
 	       (!IS_ENABLED(CONFIG_EVENT_SYNTAX) || cpus_contain(event_leader(event)->cpus, cpu));
 }
 
-static bool may_leave_out(int error, pid_t tid)
+static bool may_leave_out(const struct event *event, int error, pid_t tid)
 {
 	/* The thread has ended, or the CPU is offline. */
 	if (error == (tid == ANY_TASK ? -ENODEV : -ESRCH))
 		return true;
 	return IS_ENABLED(CONFIG_CMD_STAT) && opening->lenient &&
-	       (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV);
+	       (error == -ENOENT || error == -EOPNOTSUPP || error == -ENODEV ||
+		(error == -EINVAL && event->attr.type == PERF_TYPE_HW_CACHE));
 }
 
 static int open_events(pid_t tid, int cpu)
@@ -157,7 +158,7 @@ static int open_events(pid_t tid, int cpu)
 		if (!belongs_at(event, tid, cpu))
 			continue;
 		fd = open_event(event, tid, cpu, group);
-		if (fd < 0 && may_leave_out(fd, tid))
+		if (fd < 0 && may_leave_out(event, fd, tid))
 			continue;
 		error = fd < 0 ? explain_refusal(event, fd) : add_descriptor(event, cpu, fd);
 		if (error)
