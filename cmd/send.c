@@ -1,11 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 /* mote send: a copy of a ring, to any sink. */
 #include <fcntl.h>
+#include <signal.h>
 
 #include "cmd/commands.h"
 #include "cmd/common/pipeline.h"
 #include "core/lib/message.h"
 #include "drivers/sink/ring/copy.h"
+#include "drivers/sink/sinks.h"
+
+static void restore_and_die(int number)
+{
+	serial_sink.close(false);
+	raise(number);
+}
+
+/* A copy takes minutes over a UART, and must not leave the port raw if it is interrupted. */
+static void guard_port(void)
+{
+	struct sigaction action = { .sa_handler = restore_and_die, .sa_flags = SA_RESETHAND };
+
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	sigaction(SIGHUP, &action, NULL);
+}
 
 static int check_not_same(const struct medium *medium, const char *path)
 {
@@ -43,6 +61,8 @@ static int run_send(int argc, char **argv)
 		return misuse("name one ring to send");
 	if (!sink_settings.path)
 		sink_settings.path = "-";
+	if (IS_ENABLED(CONFIG_SINK_SERIAL))
+		guard_port();
 	error = medium_open(&medium, argv[0], O_RDONLY, sink_settings.size);
 	if (error)
 		return error;

@@ -65,6 +65,7 @@ int port_setup(struct port *port)
 	if (tcgetattr(port->fd, &port->saved))
 		return fail(errno, "'%s' is not a serial port: %m", port->path);
 
+	port->is_saved = true;
 	wanted = port->saved;
 	if (!port->cooked) {
 		cfmakeraw(&wanted);
@@ -105,6 +106,8 @@ static bool drain(int fd)
 
 void port_restore(const struct port *port)
 {
+	if (!port->is_saved)
+		return;
 	/* With the queue empty, TCSADRAIN waits for the UART's FIFO alone, under a timeout. */
 	if (drain(port->fd) && !tcsetattr(port->fd, TCSADRAIN, &port->saved))
 		return;

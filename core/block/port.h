@@ -16,6 +16,7 @@ struct port {
 	bool cooked; /* the port is a console too, and keeps its line discipline */
 	int fd;
 	struct termios saved;
+	volatile bool is_saved;
 };
 
 /* Opens a port, a FIFO or "-" for O_RDONLY or O_WRONLY. Returns a descriptor or a reported error.
@@ -26,6 +27,7 @@ int link_open(const char *path, int access);
 int port_setup(struct port *port);
 /*
  * Puts the settings back, after what is queued has left. Output that makes no progress for a
- * second is dropped, so this never hangs. The descriptor stays open.
+ * second is dropped, so this never hangs. The descriptor stays open. Does nothing
+ * before port_setup(), and is safe in a signal handler.
  */
 void port_restore(const struct port *port);

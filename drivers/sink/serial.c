@@ -40,6 +40,7 @@ static int open_link(const struct sink_settings *settings)
 	port.path = settings->path;
 	port.fd = fd;
 	error = port_setup(&port);
+
 	return error ? error : fd;
 }
 
@@ -76,11 +77,11 @@ static int serial_write(const struct block *block, size_t size)
 	return armored ? write_armored((const u8 *)block, size) : stream_put(block, size);
 }
 
+/* Safe in a signal handler, and if the sink is not open. */
 static void serial_close(bool discard)
 {
 	stream_stop(discard);
-	if (port.path)
-		port_restore(&port);
+	port_restore(&port);
 }
 
 const struct sink serial_sink = {

@@ -197,8 +197,7 @@ static int run_capture(int argc, char **argv)
 	error = open_output();
 	if (error >= 0)
 		error = capture(port.fd, error, stop);
-	if (is_port)
-		port_restore(&port);
+	port_restore(&port);
 	return error;
 }
 
