@@ -11,6 +11,11 @@ lto-gcc := -flto -flto-partition=one
 lto-clang := -flto
 
 small-cflags-gcc-riscv := -msave-restore
+small-cflags-gcc-arm64 := -mno-outline-atomics
 small-cflags-gcc-x86 := -malign-data=abi
 
-small-cflags += $(small-cflags-$(compiler)-$(ARCH))
+# Our own musl is built the same way; another libc may count on a 16-byte boundary.
+small-cflags-own-i386 := -mpreferred-stack-boundary=2
+
+small-cflags += $(small-cflags-$(compiler)-$(ARCH)) \
+	$(if $(toolchain),$(small-cflags-own-$(CONFIG_TOOLCHAIN)))

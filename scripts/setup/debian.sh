@@ -4,7 +4,7 @@
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
-shopt -s inherit_errexit extglob
+shopt -s inherit_errexit
 
 cache=${MOTE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mote}
 PATH=$PATH:/usr/sbin:/sbin
@@ -93,10 +93,10 @@ unpack() {
 	done
 }
 
-# usage: unpack_source PACKAGE        the upstream source of trixie's package, into $scratch/PACKAGE
+# usage: unpack_source PACKAGE        the source of trixie's package, into $scratch/PACKAGE
 unpack_source() {
 	use_suite trixie amd64 deb-src
 	(cd "$scratch" && private_apt source --download-only --only-source "$1")
-	mkdir "$scratch/$1"
-	tar -xf "$scratch/$1"_*.orig.tar.@(gz|xz|bz2) -C "$scratch/$1" --strip-components=1
+	# apt has checked the files against the signed index.
+	dpkg-source -q --no-check -x "$scratch/$1"_*.dsc "$scratch/$1" 2>/dev/null
 }
