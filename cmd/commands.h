@@ -9,6 +9,9 @@ extern const struct command stat_command, list_command, doctor_command, send_com
 extern const struct command start_command, stop_command, status_command;
 extern const struct command snapshot_command, mark_command;
 
+/* As process 1: starts a recorder and becomes the real init. Returns only if there is none. */
+int run_as_init(char **argv);
+
 extern const struct option_entry target_options[]; /* -a -C -p -t -D --stop-after -v */
 extern const struct option_entry event_options[]; /* -e --filter -G -i */
 extern const struct option_entry sample_options[]; /* -F -c -g -m and each sample field */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The device program's entry point. */
+#include <string.h>
+#include <unistd.h>
+
 #include "cmd/commands.h"
 #include "cmd/common/pipeline.h"
 
@@ -24,9 +27,20 @@ static const struct command *const commands[] = {
 	NULL,
 };
 
+/* In a container, an ordinary command can be process 1 too. */
+static bool is_init(const char *word)
+{
+	for (const struct command *const *command = commands; word && *command; command++)
+		if (!strcmp(word, (*command)->name))
+			return false;
+	return getpid() == 1 && (!word || strncmp(word, "--", 2) != 0);
+}
+
 int main(int argc, char **argv)
 {
 	(void)argc;
 	pipeline_init(argv);
+	if (IS_ENABLED(CONFIG_BOOT) && is_init(argv[1]))
+		return command_exit_status(run_as_init(argv));
 	return command_main("mote", commands, argv);
 }

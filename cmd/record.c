@@ -8,6 +8,14 @@
 
 #define DEFAULT_RING "mote.ring"
 
+static bool has_own_events(void)
+{
+	for_each_event(event)
+		if (!event->is_trigger)
+			return true;
+	return false;
+}
+
 static int record(int argc, char **argv)
 {
 	int error = target_check(argv);
@@ -15,7 +23,7 @@ static int record(int argc, char **argv)
 	(void)argc;
 	if (!sink_settings.path)
 		sink_settings.path = DEFAULT_RING;
-	if (!error && !plan.nr_events)
+	if (!error && !has_own_events())
 		error = perf_add_default_event();
 	return error ? error : pipeline_run(argv, NULL);
 }

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 #include "cmd/common/pipeline.h"
 
+#include <sched.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
 #include "cmd/common/child.h"
+#include "cmd/common/service.h"
 #include "cmd/common/signals.h"
 #include "cmd/common/target.h"
+#include "cmd/common/triggers.h"
 #include "core/codec/codec.h"
 #include "core/lib/buf.h"
 #include "core/lib/message.h"
@@ -15,6 +19,7 @@
 #include "core/pipe/pressure.h"
 #include "core/pipe/recorder.h"
 #include "core/pipe/run.h"
+#include "core/pipe/window.h"
 #include "core/pipe/writer.h"
 #include "core/task/tasks.h"
 #include "drivers/sink/sinks.h"
@@ -43,27 +48,13 @@ static const struct source *sources[] = {
 	SOURCE_IF(CGROUPS, cgroup),
 	SOURCE_IF(DWARF, vdso),
 	SOURCE_IF(KMSG, kmsg),
+	SOURCE_IF(DAEMON, service),
+	SOURCE_IF(TRIGGERS, window),
 	NULL,
 };
 
 struct gate gate;
-bool symbols_disabled;
-
-const struct option_entry recorder_options[] = {
-	OPTION(TIME, "", "flush", "TIME", &plan.flush_time, "write this often (default 1s)"),
-	OPTION_IF(THINNING, TIME, "", "time-resolution", "TIME", &recorder.time_resolution,
-		  "round times down to this, such as 1us, to save space"),
-	OPTION_IF(KERNEL_SYMBOLS, FLAG, "", "no-symbols", "", &symbols_disabled,
-		  "leave out the names of kernel functions"),
-	OPTION_IF(GATE, STRING, "", "switch-on", "EVENT", &gate.switch_on,
-		  "keep nothing until this event"),
-	OPTION_IF(GATE, STRING, "", "switch-off", "EVENT", &gate.switch_off,
-		  "keep nothing after this event"),
-	OPTION_IF(GATE, FLAG, "", "show-on-off-events", "", &gate.show_switches,
-		  "keep those two events as well"),
-	OPTION_IF(GATE, NUMBER, "", "max-events", "N", &gate.max_events, "stop after N events"),
-	OPTION_END,
-};
+struct pipeline pipeline;
 
 /* This is the memory budget: with the sources' own tables, all that mote will ever use. */
 static struct event events[CONFIG_MAX_EVENTS];
@@ -100,18 +91,43 @@ void pipeline_init(char **argv)
 	recorder.model_bits = CONFIG_CODEC_MODEL_BITS;
 }
 
-static int open_sink(void)
+static int open_sink(bool must)
 {
+	/* Until the sink can speak for itself, these suit any. */
+	static const struct sink_traits provisional = {
+		.payload_size = BLOCK_PAYLOAD_MAX,
+		.restart_bytes = 16 * KIB,
+		.segment_bytes = 128 * KIB,
+	};
+	struct sink_traits traits = { 0 };
 	const struct sink *sink;
-	int error = sink_open(&sink_settings, &writer.traits, &sink);
+	int error;
 
-	if (!error)
+	if (IS_ENABLED(CONFIG_BOOT) && pipeline.sink_is_there && !must && !pipeline.sink_is_there()) {
+		triggers_use_history();
+		writer.traits = provisional;
+		return 0;
+	}
+	error = sink_open(&sink_settings, &traits, &sink);
+	if (!error) {
+		writer.traits = traits;
 		writer.sink = sink;
+	}
 	return error;
+}
+
+/* musl's sched_setscheduler() refuses, as the call is for one thread. The writer inherits it. */
+static int raise_priority(void)
+{
+	if (syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &pipeline.priority))
+		return fail(errno, "cannot run at priority %u: %m\ngive 1 to 99, as root", pipeline.priority);
+	return 0;
 }
 
 static int start(void)
 {
+	if (IS_ENABLED(CONFIG_DAEMON) && pipeline.started)
+		return pipeline.started();
 	return plan.target.child ? child_start() : 0;
 }
 
@@ -142,32 +158,48 @@ static int run(const struct output *text)
 	return loop_run();
 }
 
-static void summarize(void)
+static void summarize(int error)
 {
-	BUF(thinned, 48);
+	BUF(text, MESSAGE_MAX / 2);
 
+	buf_printf(&text, "%llu samples", recorder.samples);
 	if (IS_ENABLED(CONFIG_THINNING) && pressure_thinned())
-		buf_printf(&thinned, " (%llu more thinned out)", pressure_thinned());
-	say("%llu samples%s, %llu lost, %llu bytes written to %s", recorder.samples, thinned.text,
-	    recorder.lost, writer.bytes, sink_settings.path);
+		buf_printf(&text, " (%llu more thinned out)", pressure_thinned());
+	if (IS_ENABLED(CONFIG_TRIGGERS) && window.in_use)
+		buf_printf(&text, " (%u windows stored)", window.count);
+	buf_printf(&text, ", %llu lost, %llu bytes written to %s",
+		   recorder.lost + (IS_ENABLED(CONFIG_THINNING) ? pressure_unreported() : 0),
+		   writer.bytes, sink_settings.path);
+	if (!error)
+		say("%s", text.text);
+	if (IS_ENABLED(CONFIG_DAEMON))
+		service_end(!error, error ? "the recorder failed: see the kernel log" : text.text);
 }
 
-int pipeline_run(char **command, const struct output *text)
+static int check_options(char **command)
 {
-	int error = target_check(command), status = 0;
-
-	plan.recording = sink_settings.path;
 	if (plan.flush_time && plan.flush_time < NSEC_PER_MSEC)
 		return misuse("--flush is too short\ngive at least 1ms");
 	if (IS_ENABLED(CONFIG_THINNING) && recorder.time_resolution > NSEC_PER_MSEC)
 		return misuse("--time-resolution is too coarse\ngive at most 1ms, with its unit");
+	return target_check(command) ?: IS_ENABLED(CONFIG_TRIGGERS) ? triggers_prepare() : 0;
+}
+
+int pipeline_run(char **command, const struct output *text)
+{
+	int error, status = 0;
+
+	plan.recording = sink_settings.path;
+	error = check_options(command);
 	if (!error && *command)
 		error = child_prepare(command, plan.recording && !strcmp(sink_settings.path, "-"));
+	if (!error && IS_ENABLED(CONFIG_DAEMON) && pipeline.priority)
+		error = raise_priority();
 	if (!error)
 		error = run(text);
 	if (plan.target.child)
 		status = child_finish();
-	if (!error && plan.recording)
-		summarize();
-	return error ? error : status;
+	if (plan.recording)
+		summarize(error);
+	return error ?: status;
 }

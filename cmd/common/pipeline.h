@@ -9,6 +9,14 @@
 /* Gives the plan and the tables their storage. Runs before any option is parsed. */
 void pipeline_init(char **argv);
 
+/* What a daemon does differently. */
+struct pipeline {
+	int (*started)(void); /* runs once recording has begun */
+	bool (*sink_is_there)(void); /* records wait in RAM until it says so */
+	u32 priority; /* --realtime */
+};
+
+extern struct pipeline pipeline;
 extern struct gate gate;
 extern struct sink_settings sink_settings;
 

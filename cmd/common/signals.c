@@ -10,33 +10,33 @@
 #include "core/lib/message.h"
 #include "core/pipe/loop.h"
 #include "core/pipe/plan.h"
+#include "core/pipe/window.h"
 #include "core/pipe/writer.h"
 
 /* A handler writes here, which wakes the loop even if it was only just about to sleep. */
 static int bell[2];
-static _Atomic unsigned int rings_made, stops;
+static struct lane lane = { .peek = lane_peek_nothing };
+static _Atomic bool stop_asked, snapshot_asked;
 
 static void on_signal(int number)
 {
 	int error = errno;
 
-	if (number != SIGCHLD && stops++)
-		writer_hurry();
-	rings_made++;
+	if (number == SIGUSR2) {
+		snapshot_asked = true;
+	} else if (number != SIGCHLD) {
+		if (stop_asked)
+			writer_hurry();
+		stop_asked = true;
+	}
 	write_all(bell[1], "", 1);
 	errno = error;
 }
 
-static u64 peek_nothing(struct lane *lane)
-{
-	(void)lane;
-	return NEVER;
-}
-
 static int open_signals(void)
 {
-	static const u8 caught[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD };
-	static struct lane lane = { .peek = peek_nothing };
+	static const u8 caught[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGUSR2 };
+	
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
 
@@ -56,15 +56,15 @@ static int open_signals(void)
 
 static void tick(u64 now)
 {
-	static unsigned int rings_heard;
 	static u64 look_at;
 	char rings[64];
 
-	if (rings_heard != rings_made) {
-		ssize_t count = read(bell[0], rings, sizeof(rings));
-
-		rings_heard += max(count, 0);
-		if (stops || (plan.target.child && child_ended()))
+	if (lane.ready && read(bell[0], rings, sizeof(rings)) > 0) {
+		if (IS_ENABLED(CONFIG_TRIGGERS) && snapshot_asked && plan.recording) {
+			snapshot_asked = false;
+			window_fire(0, "SIGUSR2");
+		}
+		if (stop_asked || (plan.target.child && child_ended()))
 			loop_stop();
 	}
 	/* Nothing signals the end of a task that is not mote's child. */

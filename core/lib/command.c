@@ -71,13 +71,15 @@ static int dispatch(const struct command *const *commands, char **argv)
 	return misuse("unknown command '%s'\n--help lists the commands", name);
 }
 
-int command_main(const char *program, const struct command *const *commands, char **argv)
+int command_exit_status(int result)
 {
-	int result;
-
-	messages.program = program;
-	result = dispatch(commands, argv[0] ? argv + 1 : argv);
 	if (result == -EMISUSE)
 		return EXIT_MISUSE;
 	return result < 0 ? 1 : result;
+}
+
+int command_main(const char *program, const struct command *const *commands, char **argv)
+{
+	messages.program = program;
+	return command_exit_status(dispatch(commands, argv[0] ? argv + 1 : argv));
 }

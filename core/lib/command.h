@@ -15,5 +15,8 @@ struct command {
 	const char *missing; /* if not built: the Kconfig symbol, without CONFIG_ */
 };
 
+/* The exit status for what a command's run() returned. */
+int command_exit_status(int result);
+
 /* Handles --help and --version too. @commands ends with NULL. Returns the exit status. */
 int command_main(const char *program, const struct command *const *commands, char **argv);

@@ -37,10 +37,21 @@ bool option_takes_value(const struct option_entry *option)
 }
 
 /* A missing option is refused as soon as it is seen, whatever follows. */
-static bool needs_value(const struct option_entry *option)
+bool option_needs_value(const struct option_entry *option)
 {
 	return option_takes_value(option) && *part(option, ARGUMENT) != '[' &&
 	       !is_kind(option, MISSING);
+}
+
+bool option_repeats(const struct option_entry *option)
+{
+	return is_kind(option, CALL);
+}
+
+void option_clear(const struct option_entry *option)
+{
+	if (is_kind(option, FLAG))
+		*(bool *)option->target = false;
 }
 
 static void put_spelling(struct buf *buf, const struct option_entry *option)
@@ -61,7 +72,7 @@ int option_apply(const struct option_entry *option, const char *value)
 	put_spelling(&name, option);
 	if (is_kind(option, MISSING))
 		return not_built(name.text, part(option, ARGUMENT));
-	if (!value && needs_value(option))
+	if (!value && option_needs_value(option))
 		return misuse("%s needs a value: %s", name.text, part(option, ARGUMENT));
 	if (value && !option_takes_value(option))
 		return misuse("%s takes no value", name.text);
@@ -132,9 +143,7 @@ static int parse_long(option_tables tables, char ***argv)
 
 		if (!length || strncmp(candidate, name, length) != 0)
 			continue;
-		if (!candidate[length] && (!found || part(found, NAME)[length]))
-			found = option;
-		else if (!found)
+		if (!found || (!candidate[length] && part(found, NAME)[length]))
 			found = option;
 		else if (strcmp(candidate, part(found, NAME)) != 0)
 			rival = option;
@@ -144,7 +153,7 @@ static int parse_long(option_tables tables, char ***argv)
 	if (rival && part(found, NAME)[length])
 		return misuse("'--%.*s' could be --%s or --%s\nspell it out", (int)length, name,
 			      part(found, NAME), part(rival, NAME));
-	if (!value && needs_value(found))
+	if (!value && option_needs_value(found))
 		value = *++*argv;
 	return option_apply(found, value);
 }
@@ -160,7 +169,7 @@ static int parse_letters(option_tables tables, char ***argv)
 			return unknown("-", letter, 1);
 		if (option_takes_value(option) && letter[1])
 			return option_apply(option, letter + 1);
-		error = option_apply(option, needs_value(option) ? *++*argv : NULL);
+		error = option_apply(option, option_needs_value(option) ? *++*argv : NULL);
 	}
 	return error;
 }

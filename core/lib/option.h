@@ -86,6 +86,11 @@ int options_parse(option_tables tables, char **argv, bool stop_at_word);
 /* The entry with exactly this long name, or NULL. */
 const struct option_entry *option_find(option_tables tables, const char *name);
 bool option_takes_value(const struct option_entry *option);
+bool option_needs_value(const struct option_entry *option);
+/* Whether giving it again may add to what it did, and not replace it. */
+bool option_repeats(const struct option_entry *option);
+/* Switches a flag off. Any other kind is left as it is. */
+void option_clear(const struct option_entry *option);
 int option_apply(const struct option_entry *option, const char *value);
 
 void options_print_help(option_tables tables);

@@ -13,6 +13,7 @@
 struct loop loop;
 
 static bool stopping;
+static u64 flush_at, wake_at = NEVER;
 
 u64 loop_now(void)
 {
@@ -22,6 +23,17 @@ u64 loop_now(void)
 void loop_stop(void)
 {
 	stopping = true;
+}
+
+void loop_wake_within(u64 time)
+{
+	time += clock_read(CLOCK_MONOTONIC);
+	wake_at = min(wake_at, time);
+}
+
+void loop_flush_soon(void)
+{
+	flush_at = 0;
 }
 
 int loop_add_lane(struct lane *lane)
@@ -45,7 +57,7 @@ static bool is_wanted(const struct record *sample)
 			return false;
 	if (loop.watch)
 		loop.watch(sample);
-	return gate_admit(loop.gate, sample->event);
+	return !sample->event->watch_only && gate_admit(loop.gate, sample->event);
 }
 
 void loop_deliver(struct record *record)
@@ -77,7 +89,7 @@ static int begin(void)
 	struct record finished = { .type = PERF_RECORD_FINISHED_INIT };
 	int error = 0;
 
-	loop.time = loop_now();
+	loop.time = loop.started = loop_now();
 	if (loop.output->begin)
 		loop.output->begin();
 	/* What starts between the two steps is then reported twice, and not never. */
@@ -91,17 +103,21 @@ static int begin(void)
 	return error ? error : loop.start();
 }
 
-static void wait_until(u64 deadline, u64 now)
+static void wait_until(u64 deadline)
 {
-	u64 wait = deadline > now ? deadline - now : 0;
+	u64 now = clock_read(CLOCK_MONOTONIC), wait = deadline > now ? deadline - now : 0;
 	unsigned int nr_lanes = loop.merge.nr_lanes;
 
 	for (unsigned int i = 0; i < nr_lanes; i++)
 		loop.polls[i] = (struct pollfd){ loop.merge.slots[i].lane->fd, POLLIN, 0 };
 	poll(loop.polls, nr_lanes, (int)min((wait + NSEC_PER_MSEC - 1) / NSEC_PER_MSEC, INT32_MAX));
-	for (unsigned int i = 0; i < nr_lanes; i++)
+	for (unsigned int i = 0; i < nr_lanes; i++) {
+		struct lane *lane = loop.merge.slots[i].lane;
+
+		lane->ready = loop.polls[i].revents & POLLIN;
 		if (loop.polls[i].revents & POLLHUP)
-			loop.merge.slots[i].lane->fd = -1;
+			lane->fd = -1;
+	}
 }
 
 static void drain(u64 limit)
@@ -112,15 +128,17 @@ static void drain(u64 limit)
 /* Deadlines are on the monotonic clock, as the plan's may be one that can be set. */
 static int turn_until_stopped(void)
 {
-	u64 now = clock_read(CLOCK_MONOTONIC), flush_at = now + plan.flush_time;
+	u64 now = clock_read(CLOCK_MONOTONIC);
 	u64 enable_at = plan.delay ? now + plan.delay : NEVER;
 	u64 stop_at = plan.stop_after ? now + plan.delay + plan.stop_after : NEVER;
 	int error = 0;
 
+	flush_at = now + plan.flush_time;
 	while (!error && !stopping && now < stop_at) {
 		u64 time;
 
-		wait_until(min(flush_at, min(enable_at, stop_at)), clock_read(CLOCK_MONOTONIC));
+		wait_until(min(min(flush_at, wake_at), min(enable_at, stop_at)));
+		wake_at = NEVER;
 		time = loop_now();
 		drain(time - MERGE_SLACK);
 		if (plan.clock != CLOCK_UNREADABLE)
@@ -133,7 +151,7 @@ static int turn_until_stopped(void)
 			error = enable(true);
 		}
 		if (now >= flush_at && !error) {
-			flush_at = max(flush_at + plan.flush_time, now + plan.flush_time / 2);
+			flush_at = now + plan.flush_time;
 			error = loop.output->flush();
 		}
 		if (IS_ENABLED(CONFIG_GATE) && gate_exhausted(loop.gate))

@@ -32,6 +32,10 @@ void loop_notice(const char *format, ...) PRINTF(1, 2);
 u64 loop_now(void);
 /* Ends the run cleanly, as a signal does. */
 void loop_stop(void);
+/* The next tick comes no later than this many nanoseconds from now. */
+void loop_wake_within(u64 time);
+/* The output is flushed at the end of this wake-up. */
+void loop_flush_soon(void);
 
 /* The file mapped at @address, and the offset in it; or NULL. It lasts until the next record. */
 const char *loop_mapped_file(u32 pid, u64 address, u64 *offset);

@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/pipe/merge.h"
 
+u64 lane_peek_nothing(struct lane *lane)
+{
+	(void)lane;
+	return NEVER;
+}
+
 void merge_pass(struct merge *merge, u64 limit)
 {
 	struct merge_slot *slots = merge->slots, *end = slots + merge->nr_lanes;

@@ -89,6 +89,16 @@ bool pressure_wants_segment(void)
 	return true;
 }
 
+bool pressure_is_low(void)
+{
+	return level() < THIN_FROM - 3;
+}
+
+u64 pressure_unreported(void)
+{
+	return lost_samples + lost_sideband;
+}
+
 u64 pressure_thinned(void)
 {
 	return thinned;

@@ -17,5 +17,9 @@ void pressure_report(void);
 void pressure_repeat(void);
 /* Whether side-band records were dropped and there is room again: a new segment repairs that. */
 bool pressure_wants_segment(void);
+/* Whether the writer can be given more without anything being thinned. */
+bool pressure_is_low(void);
+/* The losses that there has been no room to emit. */
+u64 pressure_unreported(void);
 /* The samples that thinning has left out. */
 u64 pressure_thinned(void);

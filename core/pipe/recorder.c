@@ -5,6 +5,7 @@
 
 #include "core/codec/codec.h"
 #include "core/lib/message.h"
+#include "core/pipe/history.h"
 #include "core/pipe/loop.h"
 #include "core/pipe/plan.h"
 #include "core/pipe/pressure.h"
@@ -22,12 +23,17 @@ static struct codec *codec;
 static u32 segment_bytes, restart_bytes;
 static u64 segment_deadline;
 
+static bool uses_history(void)
+{
+	return IS_ENABLED(CONFIG_TRIGGERS) && history_in_use();
+}
+
 static void take_payload(void *unused, unsigned int flags, const void *payload, size_t size)
 {
 	(void)unused;
 	segment_bytes += sizeof(struct block_header) + size;
 	restart_bytes += sizeof(struct block_header) + size;
-	writer_put(flags, payload, size);
+	(uses_history() ? history_put : writer_put)(flags, payload, size);
 }
 
 static void encode(struct record *record)
@@ -73,9 +79,16 @@ static void describe(const struct event *used)
 
 static void begin_segment(void)
 {
+	u64 time = writer.traits.segment_time;
+
+	if (uses_history()) {
+		history_begin_segment(loop.time);
+		if (recorder.segment_time)
+			time = min(time ?: NEVER, recorder.segment_time);
+	}
 	tasks.segment++;
 	segment_bytes = restart_bytes = 0;
-	segment_deadline = writer.traits.segment_time ? loop.time + writer.traits.segment_time : NEVER;
+	segment_deadline = time ? loop.time + time : NEVER;
 	call_sources(begin_segment);
 	emit_notices(true);
 	if (IS_ENABLED(CONFIG_THINNING)) {
@@ -100,11 +113,18 @@ void recorder_cut(void)
 	begin_segment();
 }
 
+static bool segment_is_over(void)
+{
+	if (uses_history() && recorder.segment_bytes && segment_bytes >= recorder.segment_bytes)
+		return true;
+	return segment_bytes >= writer.traits.segment_bytes || loop.time >= segment_deadline ||
+	       (IS_ENABLED(CONFIG_THINNING) && pressure_wants_segment());
+}
+
 /* Only a record can end a segment, so that nothing is written while nothing happens. */
 static void prepare_for_record(void)
 {
-	if (segment_bytes >= writer.traits.segment_bytes || loop.time >= segment_deadline ||
-	    (IS_ENABLED(CONFIG_THINNING) && pressure_wants_segment())) {
+	if (segment_is_over()) {
 		recorder_cut();
 	} else if (restart_bytes >= writer.traits.restart_bytes) {
 		encoder_restart(codec, 0);
@@ -144,6 +164,13 @@ static int flush(void)
 	/* Padding fills a ring too, and a segment that outgrew its ring would have no head. */
 	if (unit)
 		segment_bytes = ALIGN_UP(segment_bytes, unit);
+	if (uses_history()) {
+		int error = writer.sink ? 0 : recorder.open_sink(false);
+
+		if (error)
+			return error;
+		history_pump(false);
+	}
 	writer_flush();
 	return writer.error;
 }
@@ -155,7 +182,7 @@ static int open_recorder(void)
 		.time_unit = max(recorder.time_resolution, 1),
 		.emit = take_payload,
 	};
-	int error = recorder.open_sink();
+	int error = recorder.open_sink(false);
 
 	if (error)
 		return error;
@@ -177,12 +204,18 @@ static void begin(void)
 
 static int close_recorder(bool started)
 {
+	int error = 0;
+
 	if (started) {
 		settle(true);
 		emit_note(NOTE_END, recorder.samples, recorder.lost, NULL, 0);
 		encoder_flush(codec);
 	}
-	return writer_close(!started);
+	if (started && uses_history()) {
+		error = writer.sink ? 0 : recorder.open_sink(true);
+		history_pump(true);
+	}
+	return writer_close(!started) ?: error;
 }
 
 struct output recorder_output = {

@@ -12,8 +12,14 @@ struct recorder {
 	void *codec_memory;
 	unsigned int model_bits;
 	u64 time_resolution; /* nanoseconds, or 0 */
-	/* Opens the sink, and sets writer.traits and, now or later, writer.sink. */
-	int (*open_sink)(void);
+	/* If not 0, bounds on a segment that are tighter than the sink's. */
+	u64 segment_time;
+	u32 segment_bytes;
+	/*
+	 * Sets writer.traits, and opens the sink as writer.sink. Unless it must, it may leave the sink
+	 * for later: it is then asked again at each flush.
+	 */
+	int (*open_sink)(bool must);
 
 	u64 samples, lost;
 };

@@ -24,6 +24,7 @@ static int bell[2];
 static _Atomic int thread_id;
 /* The loop asks for a flush by counting one up, and the thread answers with the same count. */
 static _Atomic u32 flushes_asked, flushes_done;
+static u32 flushed; /* the queue's count at the last one */
 static _Atomic bool hurried;
 
 static void write_block(const struct sink *sink)
@@ -48,7 +49,7 @@ static void *write_forever(void *unused)
 	char rings[64];
 
 	thread_id = (int)syscall(SYS_gettid);
-	while (read(bell[0], rings, sizeof(rings))) {
+	while (read(bell[0], rings, sizeof(rings)) != 0) {
 		const struct sink *sink = writer.sink;
 		u32 asked = flushes_asked, end = writer.queue.pushed;
 
@@ -117,19 +118,26 @@ void writer_put(unsigned int flags, const void *payload, size_t size)
 		return;
 	batches = writer.queue.pushed / BATCH_BYTES;
 	queue_push(&writer.queue, flags, payload, size);
+	writer.footprint += sizeof(struct block_header) + size;
 	if (writer.queue.pushed / BATCH_BYTES != batches)
 		ring_bell();
 }
 
 void writer_flush(void)
 {
-	static u32 flushed;
-
 	if (flushed == writer.queue.pushed || !writer.sink)
 		return;
 	flushed = writer.queue.pushed;
+	if (IS_ENABLED(CONFIG_DAEMON) && writer.traits.write_unit)
+		writer.footprint = ALIGN_UP(writer.footprint, writer.traits.write_unit);
 	flushes_asked++;
 	ring_bell();
+}
+
+bool writer_is_idle(void)
+{
+	writer_flush();
+	return flushed == writer.queue.pushed && flushes_done == flushes_asked;
 }
 
 int writer_close(bool discard)

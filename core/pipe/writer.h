@@ -15,6 +15,7 @@ struct writer {
 	struct sink_traits traits;
 	_Atomic int error; /* reported */
 	u64 bytes; /* written; valid after writer_close() */
+	u64 footprint; /* the loop's own count of what it has queued, with headers and padding */
 };
 
 extern struct writer writer;
@@ -25,6 +26,7 @@ int writer_start(void);
 void writer_put(unsigned int flags, const void *payload, size_t size);
 /* Has all that is queued written and made durable. Does not wait. */
 void writer_flush(void);
+bool writer_is_idle(void);
 /* Waits for that, as long as the sink makes progress, and closes the sink. */
 int writer_close(bool discard);
 /* The user is tired of waiting for a stalled sink. Safe in a signal handler. */

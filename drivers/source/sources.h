@@ -18,5 +18,13 @@ extern const struct source bpf_source;
 extern const struct source ftrace_source;
 extern const struct source symbols_source; /* names of the kernel functions that were hit */
 
+enum kmsg_mode {
+	KMSG_OFF,
+	KMSG_FROM_NOW,
+	KMSG_FROM_BOOT,
+};
+
+extern enum kmsg_mode kmsg_mode;
+
 /* --no-symbols */
 extern bool symbols_disabled;

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+/* mote doctor: tries each feature of this build, and says what the kernel lacks for it. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/common/channel.h"
+#include "core/lib/message.h"
+#include "drivers/kernel/file.h"
+#include "drivers/kernel/proc/kallsyms.h"
+#include "drivers/kernel/sysfs/cgroup.h"
+#include "drivers/kernel/tracefs/tracefs.h"
+#include "drivers/source/perf/perf.h"
+
+#define PMUS "/sys/bus/event_source/devices/"
+
+struct check {
+	/* Returns 0 or a negative errno; NULL if the feature is not built. */
+	int (*try)(const char *argument);
+	/* The feature, the argument and the cure. A feature in parentheses is a luxury. */
+	const char *text;
+};
+
+#define CHECK(built, try, feature, argument, cure) \
+	{ (built) ? (try) : NULL, (built) ? feature "\0" argument "\0" cure : NULL }
+
+static int closed(int fd)
+{
+	return fd < 0 ? fd : close(fd);
+}
+
+static int try_file(const char *path)
+{
+	return closed(file_open(O_RDONLY | O_NONBLOCK, "%s", path));
+}
+
+static int try_path(const char *path)
+{
+	return access(path, F_OK) ? -errno : 0;
+}
+
+static int try_tracefs(const char *path)
+{
+	return tracefs_find() ?: closed(file_open(O_RDONLY, TRACEFS("%s", path)));
+}
+
+static int try_tracepoint(const char *name)
+{
+	return try_tracefs("available_events") ?: perf_probe(name);
+}
+
+static int try_tracer(const char *name)
+{
+	char tracers[256] = " ";
+	int error = tracefs_find();
+
+	if (!error)
+		error = file_read(tracers + 1, sizeof(tracers) - 1, TRACEFS("available_tracers"));
+	if (error < 0)
+		return error;
+	return strstr(tracers, name) ? 0 : -ENOENT;
+}
+
+static int find_address(void *unused, const struct kallsym *symbol)
+{
+	(void)unused;
+	if (symbol->type != 'T' && symbol->type != 't')
+		return 0;
+	return symbol->address ? 1 : -EDOM;
+}
+
+static int try_kallsyms(const char *unused)
+{
+	int result = kallsyms_each(find_address, NULL);
+
+	(void)unused;
+	return result > 0 ? 0 : result ?: -ENOENT;
+}
+
+static int try_cgroup(const char *path)
+{
+	return closed(cgroup_open(path));
+}
+
+static int try_socket(const char *unused)
+{
+	(void)unused;
+	return closed(channel_open(NULL));
+}
+
+static int try_locking(const char *unused)
+{
+	(void)unused;
+	return mlockall(MCL_CURRENT) || munlockall() ? -ENOMEM : 0;
+}
+
+static const struct check checks[] = {
+	CHECK(1, try_file, "/proc", "/proc/self/maps", "mount -t proc proc /proc"),
+	CHECK(1, try_path, "/sys", "/sys/devices", "mount -t sysfs sysfs /sys"),
+	CHECK(1, perf_probe, "sampling", "cpu-clock:u", "CONFIG_PERF_EVENTS"),
+	CHECK(1, perf_probe, "kernel sampling", "cpu-clock:k", "CONFIG_PERF_EVENTS"),
+	CHECK(1, perf_probe, "(cycles)", "cycles:u", "a PMU with its driver and its interrupt"),
+	CHECK(1, try_kallsyms, "kernel names", "", "CONFIG_KALLSYMS, and kernel.kptr_restrict=0"),
+	CHECK(IS_ENABLED(CONFIG_DWARF), perf_probe, "stack copies", "cpu-clock/call-graph=dwarf/u",
+	      "CONFIG_HAVE_PERF_USER_STACK_DUMP"),
+	CHECK(IS_ENABLED(CONFIG_CGROUPS), try_cgroup, "(cgroups)", "/",
+	      "CONFIG_CGROUP_PERF, and mount -t cgroup2 none /sys/fs/cgroup"),
+	CHECK(IS_ENABLED(CONFIG_TRACEPOINTS), try_tracepoint, "tracepoints", "sched:sched_switch",
+	      "CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS"),
+	CHECK(IS_ENABLED(CONFIG_CMD_TRACE), try_tracepoint, "system calls", "raw_syscalls:sys_enter",
+	      "CONFIG_EVENT_TRACING"),
+	CHECK(IS_ENABLED(CONFIG_CMD_TRACE), try_tracefs, "(argument names)", "events/syscalls",
+	      "CONFIG_FTRACE_SYSCALLS"),
+	CHECK(IS_ENABLED(CONFIG_PROBES), try_file, "kprobes", PMUS "kprobe/type",
+	      "CONFIG_KPROBE_EVENTS"),
+	CHECK(IS_ENABLED(CONFIG_PROBES), try_file, "uprobes", PMUS "uprobe/type",
+	      "CONFIG_UPROBE_EVENTS"),
+	CHECK(IS_ENABLED(CONFIG_BPF_OUTPUT), try_path, "BPF", "/sys/fs/bpf",
+	      "CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS"),
+	CHECK(IS_ENABLED(CONFIG_BPF), try_file, "(CO-RE)", "/sys/kernel/btf/vmlinux",
+	      "CONFIG_DEBUG_INFO_BTF"),
+	CHECK(IS_ENABLED(CONFIG_FTRACE), try_tracer, "function tracer", " function ",
+	      "CONFIG_FUNCTION_TRACER"),
+	CHECK(IS_ENABLED(CONFIG_FTRACE), try_tracer, "graph tracer", " function_graph ",
+	      "CONFIG_FUNCTION_GRAPH_TRACER"),
+	CHECK(IS_ENABLED(CONFIG_FTRACE), try_tracefs, "function filters", "available_filter_functions",
+	      "CONFIG_DYNAMIC_FTRACE"),
+	CHECK(IS_ENABLED(CONFIG_KMSG), try_file, "kernel log", "/dev/kmsg",
+	      "CONFIG_PRINTK, and mount -t devtmpfs none /dev"),
+	CHECK(IS_ENABLED(CONFIG_DAEMON), try_socket, "control socket", "", "CONFIG_UNIX"),
+	CHECK(IS_ENABLED(CONFIG_DAEMON), try_locking, "locked memory", "",
+	      "CAP_IPC_LOCK, or a higher 'ulimit -l'"),
+	CHECK(IS_ENABLED(CONFIG_SINK_MTD), try_path, "(raw flash)", "/dev/mtd0",
+	      "CONFIG_MTD, and the flash's driver"),
+	CHECK(IS_ENABLED(CONFIG_SINK_RAM), try_path, "(pmsg)", "/dev/pmsg0",
+	      "CONFIG_PSTORE_PMSG, and ramoops with a pmsg_size"),
+};
+
+static void print_cure(const struct check *check, int error, const char *cure)
+{
+	s64 paranoid = 0;
+
+	if (error != -EACCES && error != -EPERM) {
+		print("needs %s\n", cure);
+		return;
+	}
+	file_read_number(&paranoid, "/proc/sys/kernel/perf_event_paranoid");
+	if (check->try == perf_probe)
+		print("needs CAP_SYS_ADMIN, or kernel.perf_event_paranoid below its %lld\n", paranoid);
+	else
+		print("needs root\n");
+}
+
+static int doctor(int argc, char **argv)
+{
+	int status = 0;
+
+	if (argc)
+		return misuse("unexpected word '%s'", argv[0]);
+	for (const struct check *check = checks; check < checks + ARRAY_SIZE(checks); check++) {
+		const char *argument;
+		int error;
+
+		if (!check->try)
+			continue;
+		argument = check->text + strlen(check->text) + 1;
+		error = check->try(argument);
+		print("%-18s%s", check->text, error ? "" : "ok\n");
+		if (error)
+			print_cure(check, error, argument + strlen(argument) + 1);
+		status |= error && check->text[0] != '(';
+	}
+	return status;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.usage = "",
+	.summary = "try each feature, and name what the kernel lacks",
+	.run = doctor,
+};

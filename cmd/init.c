@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/*
+ * mote as init= or rdinit=. Process 1 only forks the recorder and becomes the real init.
+ *
+ * The recorder moves into a root of its own, in its own mount namespace, with the kernel's file
+ * systems. So the real init finds nothing mounted, and switch_root takes nothing away. The system's
+ * files are reached through process 1's root, wherever that is by then.
+ */
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/common/daemon.h"
+#include "cmd/common/pipeline.h"
+#include "core/lib/buf.h"
+#include "core/lib/message.h"
+#include "drivers/kernel/file.h"
+#include "drivers/source/ftrace/ftrace.h"
+#include "drivers/source/sources.h"
+
+#define SYSTEM_ROOT "/proc/1/root"
+/* How long the boot may be held up, in milliseconds. */
+#define PATIENCE 10000
+
+static char **own_argv;
+static char sink_path[PATH_LIMIT];
+static struct stat first_root;
+static bool in_initramfs;
+
+/* A folder of the initramfs is no place for a ring: it is about to be mounted over, or deleted. */
+static bool sink_is_there(void)
+{
+	struct stat status;
+	BUF(folder, PATH_LIMIT);
+
+	if (!stat(sink_path, &status))
+		return !access(sink_path, W_OK);
+	if (!strncmp(sink_path, SYSTEM_ROOT "/dev/", strlen(SYSTEM_ROOT "/dev/")))
+		return false;
+	buf_add(&folder, sink_path, strrchr(sink_path, '/') - sink_path);
+	return !stat(folder.text, &status) && !access(folder.text, W_OK) &&
+	       !(in_initramfs && status.st_dev == first_root.st_dev);
+}
+
+static int make_own_root(void)
+{
+	static const char mounts[][2][sizeof("devtmpfs")] = {
+		{ "/proc", "proc" },
+		{ "/sys", "sysfs" },
+		{ "/dev", "devtmpfs" },
+	};
+
+	/* Looking up ".." at the root is the one way to step onto what is mounted over it. */
+	if (unshare(CLONE_NEWNS) || mount("mote", "/", "ramfs", 0, NULL) || chroot("/..") ||
+	    chdir("/"))
+		return fail(errno, "cannot make a root of its own: %m");
+	for (size_t i = 0; i < ARRAY_SIZE(mounts); i++)
+		if (mkdir(mounts[i][0], 0700) || mount("mote", mounts[i][0], mounts[i][1], 0, NULL))
+			say("cannot mount %s: %m", mounts[i][1]);
+	return 0;
+}
+
+static int prepare(void)
+{
+	struct buf path = buf_init(sink_path, sizeof(sink_path));
+	int error = make_own_root() ?: daemon_apply_config();
+
+	if (error)
+		return error;
+	/* systemd spares a process whose name starts so, when it leaves the initramfs. */
+	own_argv[0][0] = '@';
+	buf_puts(&path, SYSTEM_ROOT);
+	buf_puts(&path, sink_settings.path[0] == '/' ? "" : "/");
+	buf_puts(&path, sink_settings.path);
+	sink_settings.path = sink_path;
+	pipeline.sink_is_there = sink_is_there;
+	if (IS_ENABLED(CONFIG_FTRACE))
+		ftrace_adopt_boot = true;
+	if (IS_ENABLED(CONFIG_KMSG) && kmsg_mode)
+		kmsg_mode = KMSG_FROM_BOOT;
+	return 0;
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+	struct stat one, two;
+
+	return !stat(path, &one) && !stat(other, &two) && one.st_dev == two.st_dev &&
+	       one.st_ino == two.st_ino;
+}
+
+/* The last four are the kernel's own choices. */
+static int become_init(char **argv)
+{
+	const char *self = argv[0];
+	const char *candidates[] = {
+		getenv("mote_init"), daemon_next_init, in_initramfs ? "/init" : NULL,
+		"/sbin/init",	     "/etc/init",      "/bin/init",
+		"/bin/sh",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
+		if (!candidates[i] || is_same_file(candidates[i], self))
+			continue;
+		argv[0] = (char *)candidates[i];
+		execv(argv[0], argv);
+		if (i < 2)
+			say("cannot run %s: %m", argv[0]);
+	}
+	return fail(ENOENT, "found no init to hand over to\nname it with mote_init=PATH");
+}
+
+int run_as_init(char **argv)
+{
+	struct statfs root;
+
+	own_argv = argv;
+	stat("/", &first_root);
+	in_initramfs = !statfs("/", &root) &&
+		       ((u32)root.f_type == RAMFS_MAGIC || root.f_type == TMPFS_MAGIC);
+	/* The kernel hands init the words of its command line that it does not know. */
+	if (daemon_read_config(getenv("mote_conf") ?: DEFAULT_CONFIG) ||
+	    daemon_spawn(prepare, PATIENCE))
+		say("booting on");
+	return become_init(argv);
+}

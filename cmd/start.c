@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+/* mote start: a recorder in the background, as the config file describes it. */
+#include "cmd/commands.h"
+#include "cmd/common/daemon.h"
+#include "core/lib/message.h"
+
+static const char *path = DEFAULT_CONFIG;
+static bool only_check;
+
+static const struct option_entry options[] = {
+	OPTION(STRING, "c", "config", "FILE", &path, "the config file (" DEFAULT_CONFIG ")"),
+	OPTION(FLAG, "", "check", "", &only_check, "only check it, and print it as understood"),
+	OPTION_END,
+};
+
+static int check(void)
+{
+	int error = daemon_apply_config();
+
+	for (unsigned int i = 0; !error && i < daemon_config.nr_settings; i++)
+		print("%s = %s\n", daemon_config.settings[i].key,
+		      daemon_config.settings[i].value ?: "yes");
+	return error;
+}
+
+static int start(int argc, char **argv)
+{
+	int error = argc ? misuse("unexpected word '%s'\nname a file with -c", argv[0]) :
+			   daemon_read_config(path);
+
+	if (error)
+		return error;
+	return only_check ? check() : daemon_spawn(daemon_apply_config, -1);
+}
+
+const struct command start_command = {
+	.name = "start",
+	.usage = "",
+	.summary = "record in the background, as a config file says",
+	.options = OPTION_TABLES(options),
+	.run = start,
+};
