@@ -11,7 +11,7 @@
 
 /* In milliseconds. A stop or a snapshot waits for as long as the recorder lives. */
 #define PATIENCE 10000
-#define NAP 20
+#define NAP	 20
 
 static const char *name;
 

@@ -23,8 +23,10 @@ struct check {
 	const char *text;
 };
 
-#define CHECK(built, try, feature, argument, cure) \
-	{ (built) ? (try) : NULL, (built) ? feature "\0" argument "\0" cure : NULL }
+#define CHECK(built, try, feature, argument, cure)                                       \
+	{                                                                                \
+		(built) ? (try) : NULL, (built) ? feature "\0" argument "\0" cure : NULL \
+	}
 
 static int closed(int fd)
 {
@@ -109,8 +111,8 @@ static const struct check checks[] = {
 	      "CONFIG_CGROUP_PERF, and mount -t cgroup2 none /sys/fs/cgroup"),
 	CHECK(IS_ENABLED(CONFIG_TRACEPOINTS), try_tracepoint, "tracepoints", "sched:sched_switch",
 	      "CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS"),
-	CHECK(IS_ENABLED(CONFIG_CMD_TRACE), try_tracepoint, "system calls", "raw_syscalls:sys_enter",
-	      "CONFIG_EVENT_TRACING"),
+	CHECK(IS_ENABLED(CONFIG_CMD_TRACE), try_tracepoint, "system calls",
+	      "raw_syscalls:sys_enter", "CONFIG_EVENT_TRACING"),
 	CHECK(IS_ENABLED(CONFIG_CMD_TRACE), try_tracefs, "(argument names)", "events/syscalls",
 	      "CONFIG_FTRACE_SYSCALLS"),
 	CHECK(IS_ENABLED(CONFIG_PROBES), try_file, "kprobes", PMUS "kprobe/type",
@@ -125,8 +127,8 @@ static const struct check checks[] = {
 	      "CONFIG_FUNCTION_TRACER"),
 	CHECK(IS_ENABLED(CONFIG_FTRACE), try_tracer, "graph tracer", " function_graph ",
 	      "CONFIG_FUNCTION_GRAPH_TRACER"),
-	CHECK(IS_ENABLED(CONFIG_FTRACE), try_tracefs, "function filters", "available_filter_functions",
-	      "CONFIG_DYNAMIC_FTRACE"),
+	CHECK(IS_ENABLED(CONFIG_FTRACE), try_tracefs, "function filters",
+	      "available_filter_functions", "CONFIG_DYNAMIC_FTRACE"),
 	CHECK(IS_ENABLED(CONFIG_KMSG), try_file, "kernel log", "/dev/kmsg",
 	      "CONFIG_PRINTK, and mount -t devtmpfs none /dev"),
 	CHECK(IS_ENABLED(CONFIG_DAEMON), try_socket, "control socket", "", "CONFIG_UNIX"),
@@ -148,7 +150,8 @@ static void print_cure(const struct check *check, int error, const char *cure)
 	}
 	file_read_number(&paranoid, "/proc/sys/kernel/perf_event_paranoid");
 	if (check->try == perf_probe)
-		print("needs CAP_SYS_ADMIN, or kernel.perf_event_paranoid below its %lld\n", paranoid);
+		print("needs CAP_SYS_ADMIN, or kernel.perf_event_paranoid below its %lld\n",
+		      paranoid);
 	else
 		print("needs root\n");
 }

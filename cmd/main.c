@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The device program's entry point. */
 #include <string.h>
 #include <unistd.h>
@@ -7,9 +7,10 @@
 #include "cmd/common/pipeline.h"
 
 /* A command that is not built still answers, with the symbol that would bring it. */
-#define COMMAND_IF(symbol, word)                                \
-	(IS_ENABLED(CONFIG_##symbol) ? &word##_command :        \
-				       &(const struct command){ .name = #word, .missing = #symbol })
+#define COMMAND_IF(symbol, word)       \
+	(IS_ENABLED(CONFIG_##symbol) ? \
+		 &word##_command :     \
+		 &(const struct command){ .name = #word, .missing = #symbol })
 
 static const struct command *const commands[] = {
 	&record_command,

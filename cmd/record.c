@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* mote record: samples, or any other events, into a sink. */
 #include "cmd/commands.h"
 #include "cmd/common/pipeline.h"

@@ -47,8 +47,8 @@ int channel_send(int fd, const struct peer *to, char kind, const char *text)
 
 	buf_putc(&bytes, kind);
 	buf_puts(&bytes, text);
-	if (sendto(fd, bytes.text, bytes.length, 0, to ? (const struct sockaddr *)&to->address : NULL,
-		   to ? to->length : 0) < 0)
+	if (sendto(fd, bytes.text, bytes.length, 0,
+		   to ? (const struct sockaddr *)&to->address : NULL, to ? to->length : 0) < 0)
 		return -errno;
 	return 0;
 }

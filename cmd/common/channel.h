@@ -12,7 +12,7 @@
 
 #define CHANNEL_TEXT_MAX 1000
 #define CHANNEL_NAME_MAX 64
-#define DAEMON_NAME "default"
+#define DAEMON_NAME	 "default"
 /* A recorder in the foreground takes this name, if it is free. */
 #define FOREGROUND_NAME "foreground"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "cmd/common/child.h"
 
 #include <fcntl.h>
@@ -11,8 +11,8 @@
 #include "core/pipe/plan.h"
 
 /* How long a command gets to obey SIGTERM, in milliseconds. */
-#define GRACE 2000
-#define NAP 2
+#define GRACE	       2000
+#define NAP	       2
 #define EXIT_BY_SIGNAL 128
 
 /* The child waits for a byte on the first pipe, and sends exec's errno on the second. */

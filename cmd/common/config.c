@@ -9,7 +9,7 @@
 #include "core/lib/scan.h"
 #include "drivers/kernel/file.h"
 
-#define BOM "\xef\xbb\xbf"
+#define BOM	       "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Makes messages start with the place, until it is called with no line. */
@@ -82,7 +82,8 @@ static int add_setting(struct config *config, char *line, unsigned int number)
 			*c = '-';
 	}
 	if (!*key || strpbrk(key, " \t:["))
-		return misuse("cannot make sense of '%s'\nwrite KEY = VALUE, or # for a comment", key);
+		return misuse("cannot make sense of '%s'\nwrite KEY = VALUE, or # for a comment",
+			      key);
 	setting->key = key;
 	setting->line = number;
 	config->nr_settings++;
@@ -96,7 +97,8 @@ int config_split(struct config *config, size_t size)
 
 	next[size] = '\0';
 	if (strlen(next) != size)
-		return misuse("%s is not plain text; it may be UTF-16\nsave it as UTF-8", config->path);
+		return misuse("%s is not plain text; it may be UTF-16\nsave it as UTF-8",
+			      config->path);
 	config->nr_settings = 0;
 	for (unsigned int number = 1; *next && !error; number++) {
 		char *line = next, *end = line + strcspn(line, "\r\n");
@@ -157,7 +159,8 @@ static int check_once(const struct config *config, const struct setting *setting
 	for (const struct setting *other = config->settings; other < setting; other++)
 		if (!strcmp(other->key, setting->key) &&
 		    strcmp(other->value ?: "", setting->value ?: "") != 0)
-			return misuse("line %u has already set it\nremove one of them", other->line);
+			return misuse("line %u has already set it\nremove one of them",
+				      other->line);
 	return 0;
 }
 
@@ -175,8 +178,9 @@ int config_apply(const struct config *config, option_tables tables, option_table
 		if (option)
 			error = error ?: apply(option, setting->value);
 		else if (others && !option_find(others, setting->key))
-			error = misuse("unknown key\nthe keys are mode, name, init and the long options "
-				       "in 'mote MODE --help'");
+			error = misuse(
+				"unknown key\nthe keys are mode, name, init and the long options "
+				"in 'mote MODE --help'");
 	}
 	point_at(config, 0, NULL);
 	return error;

@@ -8,7 +8,7 @@
 #include "core/lib/option.h"
 
 #define SETTINGS_BYTES_MAX (16 * KIB)
-#define SETTINGS_MAX 128
+#define SETTINGS_MAX	   128
 
 struct setting {
 	const char *key;   /* in lower case, with dashes */

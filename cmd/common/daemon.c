@@ -57,9 +57,9 @@ int daemon_read_config(const char *path)
 		OPTION_END,
 	};
 
-	return config_read(&daemon_config, path) ?:
+	return config_read(&daemon_config, path)				   ?:
 		       config_apply(&daemon_config, OPTION_TABLES(own_keys), NULL) ?:
-			       config_apply(&daemon_config, OPTION_TABLES(mode_key), NULL);
+		       config_apply(&daemon_config, OPTION_TABLES(mode_key), NULL);
 }
 
 int daemon_apply_config(void)

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "cmd/common/pipeline.h"
 
 #include <sched.h>
@@ -26,9 +26,9 @@
 #include "drivers/source/sources.h"
 
 /* Per CPU: a perf ring, and two ftrace buffers. The rest are for signals and the like. */
-#define MAX_LANES (CONFIG_MAX_CPUS * (IS_ENABLED(CONFIG_FTRACE) ? 3 : 1) + 8)
+#define MAX_LANES	     (CONFIG_MAX_CPUS * (IS_ENABLED(CONFIG_FTRACE) ? 3 : 1) + 8)
 #define NAME_BYTES_PER_EVENT 48
-#define COMMAND_LINE_MAX 200
+#define COMMAND_LINE_MAX     200
 
 #define SOURCE_IF(symbol, name) (IS_ENABLED(CONFIG_##symbol) ? &name##_source : NULL)
 
@@ -103,7 +103,8 @@ static int open_sink(bool must)
 	const struct sink *sink;
 	int error;
 
-	if (IS_ENABLED(CONFIG_BOOT) && pipeline.sink_is_there && !must && !pipeline.sink_is_there()) {
+	if (IS_ENABLED(CONFIG_BOOT) && pipeline.sink_is_there && !must &&
+	    !pipeline.sink_is_there()) {
 		triggers_use_history();
 		writer.traits = provisional;
 		return 0;
@@ -120,7 +121,8 @@ static int open_sink(bool must)
 static int raise_priority(void)
 {
 	if (syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &pipeline.priority))
-		return fail(errno, "cannot run at priority %u: %m\ngive 1 to 99, as root", pipeline.priority);
+		return fail(errno, "cannot run at priority %u: %m\ngive 1 to 99, as root",
+			    pipeline.priority);
 	return 0;
 }
 

@@ -11,9 +11,9 @@ void pipeline_init(char **argv);
 
 /* What a daemon does differently. */
 struct pipeline {
-	int (*started)(void); /* runs once recording has begun */
+	int (*started)(void);	     /* runs once recording has begun */
 	bool (*sink_is_there)(void); /* records wait in RAM until it says so */
-	u32 priority; /* --realtime */
+	u32 priority;		     /* --realtime */
 };
 
 extern struct pipeline pipeline;

@@ -14,7 +14,7 @@
 #define MAX_WAITERS 8
 /* So that a flood of requests cannot keep the loop from its rings. */
 #define REQUESTS_PER_TICK 16
-#define STORE_POLL (20 * NSEC_PER_MSEC)
+#define STORE_POLL	  (20 * NSEC_PER_MSEC)
 
 /* One who is answered later: a snapshot once it is stored, a stop at the end. */
 struct waiter {
@@ -70,7 +70,8 @@ static void serve(const struct packet *request)
 	BUF(text, CHANNEL_TEXT_MAX);
 
 	if (request->sender.uid && request->sender.uid != geteuid()) {
-		buf_printf(&text, "only root and user %u, who started it, can control this recorder",
+		buf_printf(&text,
+			   "only root and user %u, who started it, can control this recorder",
 			   geteuid());
 		answer(&request->from, false, text.text);
 		return;
@@ -109,7 +110,8 @@ static void tick(u64 now)
 	status_observe(now);
 	if (nr_waiters)
 		answer_snapshots();
-	for (int i = 0; lane.ready && i < REQUESTS_PER_TICK && channel_receive(lane.fd, &request); i++)
+	for (int i = 0; lane.ready && i < REQUESTS_PER_TICK && channel_receive(lane.fd, &request);
+	     i++)
 		serve(&request);
 }
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "cmd/common/signals.h"
 
 #include <fcntl.h>
@@ -36,7 +36,7 @@ static void on_signal(int number)
 static int open_signals(void)
 {
 	static const u8 caught[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGUSR2 };
-	
+
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
 

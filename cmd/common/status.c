@@ -69,7 +69,8 @@ static void describe_ring(struct buf *text, const struct reading *now, u64 bytes
 		return;
 	buf_printf(text, "history: %llu s", (now->time - ring_start(now)) / NSEC_PER_SEC);
 	if (bytes_per_second)
-		buf_printf(text, "; at this rate the ring holds %llu s", capacity / bytes_per_second);
+		buf_printf(text, "; at this rate the ring holds %llu s",
+			   capacity / bytes_per_second);
 	buf_putc(text, '\n');
 }
 
@@ -79,14 +80,15 @@ void status_describe(struct buf *text)
 	u64 milliseconds = (now.time - older.time) / NSEC_PER_MSEC + 1;
 	u64 bytes_per_second = (now.footprint - older.footprint) * 1000 / milliseconds;
 
-	buf_printf(text,
-		   "pid: %d\noutput: %s%s\nrunning: %llu s\nsamples: %llu\n"
-		   "rate: %llu samples/s, %llu bytes/s\nlost: %llu\nthinned: %llu\nqueued: %u bytes\n",
-		   getpid(), sink_settings.path, writer.sink ? "" : " (not there yet)",
-		   (now.time - loop.started) / NSEC_PER_SEC, now.samples,
-		   (now.samples - older.samples) * 1000 / milliseconds, bytes_per_second,
-		   recorder.lost + pressure_unreported(), pressure_thinned(),
-		   queue_used(&writer.queue));
+	buf_printf(
+		text,
+		"pid: %d\noutput: %s%s\nrunning: %llu s\nsamples: %llu\n"
+		"rate: %llu samples/s, %llu bytes/s\nlost: %llu\nthinned: %llu\nqueued: %u bytes\n",
+		getpid(), sink_settings.path, writer.sink ? "" : " (not there yet)",
+		(now.time - loop.started) / NSEC_PER_SEC, now.samples,
+		(now.samples - older.samples) * 1000 / milliseconds, bytes_per_second,
+		recorder.lost + pressure_unreported(), pressure_thinned(),
+		queue_used(&writer.queue));
 	if (writer.traits.capacity)
 		describe_ring(text, &now, bytes_per_second);
 	if (window.in_use)

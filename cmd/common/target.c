@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "cmd/common/target.h"
 
 #include "cmd/commands.h"
@@ -61,7 +61,8 @@ int target_check(char **command)
 	if (names_tasks && target->all_cpus)
 		return misuse("-a traces every task\nleave out -a, or -p and -t");
 	if (!names_tasks && !target->all_cpus && !target->cpus && !*command)
-		return misuse("nothing to trace\ngive a command, -p PID, or -a for the whole system");
+		return misuse(
+			"nothing to trace\ngive a command, -p PID, or -a for the whole system");
 	missing = find_task(target->pids, false);
 	if (missing < 0)
 		missing = find_task(target->tids, false);

@@ -15,11 +15,11 @@
 #include "core/pipe/window.h"
 #include "drivers/source/perf/perf.h"
 
-#define DEFAULT_BEFORE (5 * NSEC_PER_SEC)
-#define DEFAULT_AFTER NSEC_PER_SEC
+#define DEFAULT_BEFORE	 (5 * NSEC_PER_SEC)
+#define DEFAULT_AFTER	 NSEC_PER_SEC
 #define SHORTEST_SEGMENT (100 * NSEC_PER_MSEC)
-#define HISTORY_SIZE (1U << CONFIG_HISTORY_BITS)
-#define TEXT_MAX 256
+#define HISTORY_SIZE	 (1U << CONFIG_HISTORY_BITS)
+#define TEXT_MAX	 256
 
 static bool has_before, has_after;
 
@@ -158,10 +158,12 @@ int triggers_prepare(void)
 		return 0;
 	if (!plan.recording)
 		return misuse("a window needs somewhere to be stored\nadd -o");
-	for (const struct trigger *trigger = triggers; trigger < triggers + nr_triggers; trigger++) {
+	for (const struct trigger *trigger = triggers; trigger < triggers + nr_triggers;
+	     trigger++) {
 		if (trigger->kind != TRIGGER_EVENT && !trigger->limit)
-			return misuse("how long is too long for '%s'?\nadd --longer-than TIME after it",
-				      trigger->name);
+			return misuse(
+				"how long is too long for '%s'?\nadd --longer-than TIME after it",
+				trigger->name);
 		if (trigger->kind == TRIGGER_WAKEUP && !plan.target.all_cpus)
 			return misuse("'%s' must see every CPU's scheduler\nadd -a", trigger->name);
 	}

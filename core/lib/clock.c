@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/lib/clock.h"
 
 u64 clock_read(clockid_t clock)

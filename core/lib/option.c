@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/lib/option.h"
 
 #include <string.h>
@@ -112,14 +112,17 @@ int option_apply(const struct option_entry *option, const char *value)
 
 const struct option_entry *option_find(option_tables tables, const char *name)
 {
-	for_each_option(option,
-			tables) if (*name && !strcmp(part(option, NAME), name)) return option;
+	for_each_option(option, tables)
+		if (*name && !strcmp(part(option, NAME), name))
+			return option;
 	return NULL;
 }
 
 static const struct option_entry *find_letter(option_tables tables, char letter)
 {
-	for_each_option(option, tables) if (*part(option, LETTER) == letter) return option;
+	for_each_option(option, tables)
+		if (*part(option, LETTER) == letter)
+			return option;
 	return NULL;
 }
 
@@ -137,8 +140,7 @@ static int parse_long(option_tables tables, char ***argv)
 	const struct option_entry *found = NULL, *rival = NULL;
 	size_t length = end - name;
 
-	for_each_option(option, tables)
-	{
+	for_each_option(option, tables) {
 		const char *candidate = part(option, NAME);
 
 		if (!length || strncmp(candidate, name, length) != 0)
@@ -202,8 +204,7 @@ int options_parse(option_tables tables, char **argv, bool stop_at_word)
 
 void options_print_help(option_tables tables)
 {
-	for_each_option(option, tables)
-	{
+	for_each_option(option, tables) {
 		const char *letter = part(option, LETTER), *name = part(option, NAME);
 		const char *argument = part(option, ARGUMENT);
 		bool has_letter = *letter && find_letter(tables, *letter) == option;

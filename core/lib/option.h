@@ -34,42 +34,47 @@ struct option_entry {
  * @letter or @name may be "". @argument names the value in --help: "" if there is none, and in
  * brackets if it is optional, in which case it must be attached (-Iax, --intr-regs=ax).
  */
-#define OPTION(kind, letter, name, argument, target, help) \
-	{ OPTION_TEXT(kind, letter, name, argument, help), OPTION_TARGET(kind, target) }
-
-/* An option that needs CONFIG_@symbol. Without it, using the option names the symbol. */
-#define OPTION_IF(symbol, kind, letter, name, argument, target, help)                        \
+#define OPTION(kind, letter, name, argument, target, help)                                   \
 	{                                                                                    \
-		IS_ENABLED(CONFIG_##symbol) ? OPTION_TEXT(kind, letter, name, argument, help) : \
-					      OPTION_TEXT(MISSING, letter, name, #symbol, ""),  \
-			IS_ENABLED(CONFIG_##symbol) ? OPTION_TARGET(kind, target) : NULL     \
+		OPTION_TEXT(kind, letter, name, argument, help), OPTION_TARGET(kind, target) \
 	}
 
-#define OPTION_END { NULL, NULL }
+/* An option that needs CONFIG_@symbol. Without it, using the option names the symbol. */
+#define OPTION_IF(symbol, kind, letter, name, argument, target, help)                           \
+	{                                                                                       \
+		IS_ENABLED(CONFIG_##symbol) ? OPTION_TEXT(kind, letter, name, argument, help) : \
+					      OPTION_TEXT(MISSING, letter, name, #symbol, ""),  \
+			IS_ENABLED(CONFIG_##symbol) ? OPTION_TARGET(kind, target) : NULL        \
+	}
+
+#define OPTION_END         \
+	{                  \
+		NULL, NULL \
+	}
 
 #define OPTION_TEXT(kind, letter, name, argument, help) \
 	OPTION_KIND_##kind name "\0" letter "\0" argument "\0" help
 /* The conditional makes the compiler check the target's type. */
 #define OPTION_TARGET(kind, target) (const void *)(1 ? (target) : (OPTION_TYPE_##kind *)0)
 
-#define OPTION_KIND_FLAG "f"
-#define OPTION_KIND_UINT "u"
-#define OPTION_KIND_NUMBER "n"
-#define OPTION_KIND_SIZE "z"
-#define OPTION_KIND_TIME "t"
-#define OPTION_KIND_MSEC "m"
-#define OPTION_KIND_STRING "s"
-#define OPTION_KIND_CALL "c"
+#define OPTION_KIND_FLAG    "f"
+#define OPTION_KIND_UINT    "u"
+#define OPTION_KIND_NUMBER  "n"
+#define OPTION_KIND_SIZE    "z"
+#define OPTION_KIND_TIME    "t"
+#define OPTION_KIND_MSEC    "m"
+#define OPTION_KIND_STRING  "s"
+#define OPTION_KIND_CALL    "c"
 #define OPTION_KIND_MISSING "-"
 
-#define OPTION_TYPE_FLAG bool
-#define OPTION_TYPE_UINT u32
+#define OPTION_TYPE_FLAG   bool
+#define OPTION_TYPE_UINT   u32
 #define OPTION_TYPE_NUMBER u64
-#define OPTION_TYPE_SIZE u64
-#define OPTION_TYPE_TIME u64
-#define OPTION_TYPE_MSEC u64
+#define OPTION_TYPE_SIZE   u64
+#define OPTION_TYPE_TIME   u64
+#define OPTION_TYPE_MSEC   u64
 #define OPTION_TYPE_STRING const char *
-#define OPTION_TYPE_CALL option_fn
+#define OPTION_TYPE_CALL   option_fn
 
 /* A NULL-terminated list of tables, each ended by OPTION_END. */
 typedef const struct option_entry *const *option_tables;

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/lib/scan.h"
 
 /* A quantity's name, and how many of the one before it make it up. */

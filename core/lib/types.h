@@ -18,18 +18,18 @@ typedef long long s64;
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-endian machine");
 
-#define KIB 1024u
-#define MIB (1024u * KIB)
+#define KIB	      1024u
+#define MIB	      (1024u * KIB)
 #define NSEC_PER_USEC 1000ull
 #define NSEC_PER_MSEC 1000000ull
-#define NSEC_PER_SEC 1000000000ull
-#define NEVER UINT64_MAX
+#define NSEC_PER_SEC  1000000000ull
+#define NEVER	      UINT64_MAX
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define BIT(n) (1ull << (n))
-#define ALIGN_UP(value, unit) (((value) + (unit)-1) / (unit) * (unit))
+#define ARRAY_SIZE(array)		    (sizeof(array) / sizeof((array)[0]))
+#define BIT(n)				    (1ull << (n))
+#define ALIGN_UP(value, unit)		    (((value) + (unit)-1) / (unit) * (unit))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
-#define PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+#define PRINTF(format_at, arguments_at)	    __attribute__((format(printf, format_at, arguments_at)))
 
 /* Each argument is evaluated twice. */
 #define min(a, b) ((a) < (b) ? (a) : (b))
@@ -43,9 +43,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-e
 #ifdef MOTE_HOST
 #define IS_ENABLED(symbol) 1
 #else
-#define IS_ENABLED(symbol) ENABLED_PASTE(symbol)
-#define ENABLED_PASTE(value) ENABLED_SPLIT(ENABLED_COMMA_##value 1, 0, unused)
-#define ENABLED_COMMA_1 unused,
-#define ENABLED_SPLIT(...) ENABLED_PICK(__VA_ARGS__)
+#define IS_ENABLED(symbol)		 ENABLED_PASTE(symbol)
+#define ENABLED_PASTE(value)		 ENABLED_SPLIT(ENABLED_COMMA_##value 1, 0, unused)
+#define ENABLED_COMMA_1			 unused,
+#define ENABLED_SPLIT(...)		 ENABLED_PICK(__VA_ARGS__)
 #define ENABLED_PICK(first, second, ...) second
 #endif

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The records that sources make up. They skip the merge and the gate. */
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "core/pipe/loop.h"
 #include "core/pipe/run.h"
 
-#define INFO_MAX 512
+#define INFO_MAX      512
 #define FILE_NAME_MAX 64
 
 static char notice_storage[NOTE_DATA_MAX / 2];

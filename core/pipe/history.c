@@ -75,7 +75,8 @@ void history_put(unsigned int flags, const void *payload, size_t size)
 		else if (nr_segments > 1)
 			let_go_of_oldest();
 		else
-			nr_segments = 0; /* One segment fills it all. Better stored than headless. */
+			nr_segments =
+				0; /* One segment fills it all. Better stored than headless. */
 	}
 	queue_push(&queue, flags, payload, size);
 	history_pump(false);

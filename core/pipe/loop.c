@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/pipe/loop.h"
 
 #include "core/lib/clock.h"
@@ -49,8 +49,7 @@ static bool is_wanted(const struct record *sample)
 	if (!IS_ENABLED(CONFIG_GATE))
 		return true;
 	/* Unless CPUs are traced, only the target's tasks ever get into the table. */
-	if (sample->event->targets_only && !plan_is_system_wide() &&
-	    !task_find(sample->sample.tid))
+	if (sample->event->targets_only && !plan_is_system_wide() && !task_find(sample->sample.tid))
 		return false;
 	for (const struct source *const *source = loop.sources; *source; source++)
 		if ((*source)->admit && !(*source)->admit(sample))

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/pipe/merge.h"
 
 u64 lane_peek_nothing(struct lane *lane)

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Names for live text, out of the task table. */
 #include "core/pipe/loop.h"
 #include "core/task/tasks.h"

@@ -10,7 +10,8 @@ struct output {
 	/* Optional: runs when the events are about to start, ahead of any record. */
 	void (*begin)(void);
 	void (*put)(struct record *record);
-	/* Optional: takes, in put()'s place, what sources make up, often in the midst of a put(). */
+	/* Optional: takes, in put()'s place, what sources make up, often in the midst of a put().
+	 */
 	void (*add)(struct record *record);
 	/* Runs once per flush interval. Returns an error, already reported, to end the run. */
 	int (*flush)(void);

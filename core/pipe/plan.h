@@ -29,11 +29,11 @@ struct plan {
 	char *names; /* room for plan_keep() */
 	size_t names_left;
 	clockid_t clock; /* of every record's time */
-	u64 delay; /* events start this long after the command */
-	u64 stop_after; /* or 0 */
+	u64 delay;	 /* events start this long after the command */
+	u64 stop_after;	 /* or 0 */
 	u64 flush_time;
 	const char *command_line; /* mote's own, for the recording */
-	bool recording; /* records go to a sink, and not to text lines */
+	bool recording;		  /* records go to a sink, and not to text lines */
 	pid_t own_tids[2]; /* mote's threads, to keep them out of its trace; the second may be 0 */
 };
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/pipe/pressure.h"
 
 #include "core/pipe/loop.h"
@@ -6,12 +6,12 @@
 
 /* On a sink of known rate, a backlog of more than this many seconds is no use to anyone. */
 #define BACKLOG_SECONDS 8
-#define BACKLOG_MIN (32 * KIB)
+#define BACKLOG_MIN	(32 * KIB)
 /* Twice the largest record: coding may make it grow. */
 #define RESERVE (2 * RECORD_MAX + BLOCK_MAX)
 
 /* The backlog in sixteenths of what is allowed. N doubles with each from THIN_FROM on. */
-#define LEVELS 16
+#define LEVELS	  16
 #define THIN_FROM 8
 #define DROP_FROM 14
 

@@ -16,8 +16,8 @@ struct recorder {
 	u64 segment_time;
 	u32 segment_bytes;
 	/*
-	 * Sets writer.traits, and opens the sink as writer.sink. Unless it must, it may leave the sink
-	 * for later: it is then asked again at each flush.
+	 * Sets writer.traits, and opens the sink as writer.sink. Unless it must, it may leave the
+	 * sink for later: it is then asked again at each flush.
 	 */
 	int (*open_sink)(bool must);
 

@@ -26,9 +26,9 @@ struct loop {
 extern struct loop loop;
 
 /* Calls @hook on every source that has it. */
-#define call_sources(hook, ...)                                                    \
+#define call_sources(hook, ...)                                              \
 	for (const struct source *const *each = loop.sources; *each; each++) \
-		if ((*each)->hook)                                                 \
+		if ((*each)->hook)                                           \
 	(*each)->hook(__VA_ARGS__)
 
 /* Opens, runs and closes it all. Returns 0 or a reported error. */

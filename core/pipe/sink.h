@@ -10,8 +10,8 @@
 
 struct sink_settings {
 	const char *path;
-	const char *save; /* where to keep what a ring in RAM held before this start */
-	u64 size; /* 0 if the user gave none */
+	const char *save;   /* where to keep what a ring in RAM held before this start */
+	u64 size;	    /* 0 if the user gave none */
 	u64 max_write_rate; /* bytes a second, or 0 */
 	u32 baud;
 	bool rtscts;
@@ -21,14 +21,14 @@ struct sink_settings {
 
 /* What open() tells the recorder. It starts out zeroed. */
 struct sink_traits {
-	u32 recording; /* the number for this recording's blocks */
+	u32 recording;	  /* the number for this recording's blocks */
 	u32 payload_size; /* the most that a block should hold */
-	u32 write_unit; /* a flush pads to this, if it is not 0 */
+	u32 write_unit;	  /* a flush pads to this, if it is not 0 */
 	u32 restart_bytes;
 	u32 segment_bytes; /* a segment ends after this much, */
-	u64 segment_time; /* or after this many nanoseconds; 0 for no such limit */
-	u64 flush_time; /* the default of --flush, if it is not one second */
-	u64 capacity; /* of a ring, in bytes */
+	u64 segment_time;  /* or after this many nanoseconds; 0 for no such limit */
+	u64 flush_time;	   /* the default of --flush, if it is not one second */
+	u64 capacity;	   /* of a ring, in bytes */
 	u32 rate; /* the bytes a second that it can take, or 0 if there is no known bound */
 	u8 block_flags;
 };

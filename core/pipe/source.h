@@ -10,13 +10,14 @@
 
 /* One stream of records in about time order, such as one CPU's ring. Its source owns it. */
 struct lane {
-	int fd; /* wakes the loop when readable; -1 for none. The loop drops it on POLLHUP. */
+	int fd;	    /* wakes the loop when readable; -1 for none. The loop drops it on POLLHUP. */
 	bool ready; /* the loop sets it: @fd was readable at the last wake-up */
 	/* Returns the time of the oldest record, or NEVER if there is none just now. */
 	u64 (*peek)(struct lane *lane);
 	/* After a peek that found one: passes that record to loop_deliver(), and frees its room. */
 	void (*take)(struct lane *lane);
-	/* Optional: a pass of the merge is over, so do what was put off for the sake of batching. */
+	/* Optional: a pass of the merge is over, so do what was put off for the sake of batching.
+	 */
 	void (*rest)(struct lane *lane);
 };
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/pipe/writer.h"
 
 #include <fcntl.h>
@@ -11,9 +11,9 @@
 
 /* How long a sink may make no progress while the loop waits for it, in milliseconds. */
 #define PATIENCE_STORAGE 60000
-#define PATIENCE_LINK 10000
+#define PATIENCE_LINK	 10000
 #define PATIENCE_HURRIED 1000
-#define NAP 2
+#define NAP		 2
 
 /* Between flushes the thread sleeps until this much is queued. */
 #define BATCH_BYTES (32 * KIB)
@@ -102,7 +102,8 @@ static void wait_for_sink(size_t size)
 		popped = writer.queue.popped;
 		/* While recording, only the user's word ends the wait: the kernel counts losses. */
 		if (hurried ? waited > PATIENCE_HURRIED : waited > patience && !size)
-			writer.error = fail(ETIMEDOUT, "the output has stalled: %u bytes were not written",
+			writer.error = fail(ETIMEDOUT,
+					    "the output has stalled: %u bytes were not written",
 					    queue_used(&writer.queue));
 		ring_bell();
 		poll(NULL, 0, NAP);

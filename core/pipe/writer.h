@@ -10,11 +10,11 @@
 #include "core/pipe/sink.h"
 
 struct writer {
-	struct queue queue; /* the command supplies its buffer */
+	struct queue queue;		 /* the command supplies its buffer */
 	const struct sink *_Atomic sink; /* until it is set, payloads wait */
 	struct sink_traits traits;
 	_Atomic int error; /* reported */
-	u64 bytes; /* written; valid after writer_close() */
+	u64 bytes;	   /* written; valid after writer_close() */
 	u64 footprint; /* the loop's own count of what it has queued, with headers and padding */
 };
 

@@ -69,16 +69,20 @@ enum {
 	PERF_SAMPLE_BRANCH_COUNTERS = 1 << 19,
 };
 
-enum { PERF_SAMPLE_REGS_ABI_NONE, PERF_SAMPLE_REGS_ABI_32, PERF_SAMPLE_REGS_ABI_64 };
+enum {
+	PERF_SAMPLE_REGS_ABI_NONE,
+	PERF_SAMPLE_REGS_ABI_32,
+	PERF_SAMPLE_REGS_ABI_64
+};
 
 /* Call chain entries from PERF_CONTEXT_MAX up say whose addresses follow. */
-#define PERF_CONTEXT_HV ((u64)-32)
-#define PERF_CONTEXT_KERNEL ((u64)-128)
-#define PERF_CONTEXT_USER ((u64)-512)
-#define PERF_CONTEXT_GUEST ((u64)-2048)
+#define PERF_CONTEXT_HV		  ((u64)-32)
+#define PERF_CONTEXT_KERNEL	  ((u64)-128)
+#define PERF_CONTEXT_USER	  ((u64)-512)
+#define PERF_CONTEXT_GUEST	  ((u64)-2048)
 #define PERF_CONTEXT_GUEST_KERNEL ((u64)-2176)
-#define PERF_CONTEXT_GUEST_USER ((u64)-2560)
-#define PERF_CONTEXT_MAX ((u64)-4095)
+#define PERF_CONTEXT_GUEST_USER	  ((u64)-2560)
+#define PERF_CONTEXT_MAX	  ((u64)-4095)
 
 struct perf_event_attr {
 	u32 type;
@@ -188,7 +192,7 @@ struct perf_event_header {
 
 /* The bodies of the side-band records that both programs act on. Names are padded to 8 bytes. */
 
-#define COMM_SIZE 16
+#define COMM_SIZE    16
 #define BUILD_ID_MAX 20
 
 struct comm_body {

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/record/fields.h"
 
 #define FIELD(bit, shape, member)                                         \

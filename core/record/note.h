@@ -17,7 +17,8 @@ enum note_type {
 	/*
 	 * Facts about the recording, in each segment. Data: "key=value" lines. A key may repeat.
 	 * Keys: version, machine, release, hostname, cpus, page_size, boot_id, command, clock,
-	 * ring_size, time_resolution, scrubbed, and "notice" for a sentence that the user should see.
+	 * ring_size, time_resolution, scrubbed, and "notice" for a sentence that the user should
+	 * see.
 	 */
 	NOTE_INFO,
 	/* a: the wall clock in nanoseconds at the note's time. b: 1 if it has just been set. */
@@ -45,17 +46,17 @@ enum note_type {
 };
 
 enum loss_cause {
-	LOSS_KERNEL, /* records, in a kernel buffer that makes no LOST record */
-	LOSS_SINK, /* samples that the sink was too slow for */
+	LOSS_KERNEL,	/* records, in a kernel buffer that makes no LOST record */
+	LOSS_SINK,	/* samples that the sink was too slow for */
 	LOSS_SIDE_BAND, /* side-band records, likewise */
-	LOSS_NAMES, /* samples that were kept without their task's name or mappings */
-	LOSS_DAMAGE, /* bytes; only the host makes these */
+	LOSS_NAMES,	/* samples that were kept without their task's name or mappings */
+	LOSS_DAMAGE,	/* bytes; only the host makes these */
 };
 
 enum {
 	NOTE_EVENT_PROFILE = 1 << 0, /* its samples are statistical, and may be thinned */
-	NOTE_EVENT_HIDDEN = 1 << 1, /* mote added it, and the user did not name it */
-	NOTE_EVENT_FTRACE = 1 << 2, /* it is read from ftrace's buffer, so it has no ids */
+	NOTE_EVENT_HIDDEN = 1 << 1,  /* mote added it, and the user did not name it */
+	NOTE_EVENT_FTRACE = 1 << 2,  /* it is read from ftrace's buffer, so it has no ids */
 };
 
 #define NOTE_DATA_MAX 2048

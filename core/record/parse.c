@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Bytes to a record. Every step is checked against the record's end. */
 #include <string.h>
 

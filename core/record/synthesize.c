@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* A record to bytes: the inverse of parse.c. One walk serves to measure and to write. */
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/task/maps.h"
 
 #include <string.h>
@@ -121,7 +121,8 @@ bool maps_sweep(struct maps *maps)
 		}
 		map->marked = false;
 	}
-	for (struct mapped_file *file = maps->files + 1; file < maps->files + maps->max_files; file++) {
+	for (struct mapped_file *file = maps->files + 1; file < maps->files + maps->max_files;
+	     file++) {
 		if (!file->marked) {
 			file->hash = 0;
 			free_files++;

@@ -19,7 +19,7 @@ struct task {
 	u32 pid;
 	u32 used;
 	char comm[COMM_SIZE]; /* empty if unknown */
-	u32 name_segment; /* the last segment that was told the name */
+	u32 name_segment;     /* the last segment that was told the name */
 	bool exited;
 
 	/* The rest counts only where tid is pid: it describes the process. */

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "drivers/kernel/proc/kallsyms.h"
 
 #include <string.h>

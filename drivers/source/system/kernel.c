@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Mappings of the kernel and its modules: all at the start, then in each segment those that its
  * samples hit. Modules come and go unannounced, so their list is read again after each flush.
@@ -117,7 +117,8 @@ static void annotate(const struct record *record)
 {
 	struct words chain = record->sample.chain;
 
-	if (!text.start || (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
+	if (!text.start ||
+	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
 		return;
 	if (!modules_are_fresh)
 		list_modules(false);
@@ -159,11 +160,13 @@ static void synthesize(void)
 		return;
 	kallsyms_each(find_text, NULL);
 	if (!text.start) {
-		loop_notice("/proc/kallsyms gave no addresses: see kernel.kptr_restrict and CONFIG_KALLSYMS");
+		loop_notice(
+			"/proc/kallsyms gave no addresses: see kernel.kptr_restrict and CONFIG_KALLSYMS");
 		return;
 	}
 	if (list_modules(true))
-		loop_notice("later segments map only %u modules: raise CONFIG_MAX_MODULES", nr_modules);
+		loop_notice("later segments map only %u modules: raise CONFIG_MAX_MODULES",
+			    nr_modules);
 	emit_kernel();
 	file_each_line(emit_module, NULL, "/proc/modules");
 }

@@ -17,8 +17,8 @@
 #define KMSG "/dev/kmsg"
 /* The kernel refuses a read that has no room for the whole record. */
 #define KMSG_RECORD_MAX (8 * KIB)
-#define DRIFT_DIVISOR 2000
-#define LEVEL_MASK 7
+#define DRIFT_DIVISOR	2000
+#define LEVEL_MASK	7
 
 enum kmsg_mode kmsg_mode;
 
@@ -87,8 +87,9 @@ static int open_log(void)
 		return 0;
 	lane.fd = file_open(O_RDONLY | O_NONBLOCK, KMSG);
 	if (lane.fd < 0)
-		return fail(-lane.fd, "cannot read " KMSG ": %m\n"
-				      "it needs CONFIG_PRINTK, and root or kernel.dmesg_restrict=0");
+		return fail(-lane.fd,
+			    "cannot read " KMSG ": %m\n"
+			    "it needs CONFIG_PRINTK, and root or kernel.dmesg_restrict=0");
 	/* A line of its own gives the offset before any line that matters. */
 	lseek(lane.fd, 0, SEEK_END);
 	file_write("<7>mote: reading the kernel log\n", KMSG);

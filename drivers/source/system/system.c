@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* What every segment says about the device, and the references that tie its times to the date. */
 #include <string.h>
 #include <sys/auxv.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Names and mappings of tasks: at the start for all that exist, and again in each segment ahead of
  * a task's first sample there. They come from the task table, or from /proc where that forgot.
