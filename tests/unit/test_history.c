@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+/* The history in RAM: whatever it stores is whole segments, in order. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "core/pipe/history.h"
+#include "core/pipe/pressure.h"
+#include "core/pipe/writer.h"
+
+struct payload {
+	u32 segment, index;
+	u8 filling[200];
+};
+
+/* In place of the writer and of the pressure on it. */
+struct writer writer;
+static bool writer_keeps_up;
+static struct payload made, first_stored, last_stored;
+static u32 nr_stored;
+
+bool pressure_is_low(void)
+{
+	return writer_keeps_up;
+}
+
+void writer_put(unsigned int flags, const void *bytes, size_t size)
+{
+	const struct payload *payload = bytes;
+
+	assert_int_equal(size, sizeof(*payload));
+	assert_true(payload->segment >= last_stored.segment);
+	assert_int_equal(payload->index,
+			 payload->segment == last_stored.segment ? last_stored.index + 1 : 0);
+	last_stored = *payload;
+	if (!nr_stored++)
+		first_stored = *payload;
+}
+
+/* A segment's time is ten times its number. */
+static void add_segment(u32 payloads)
+{
+	made.segment++;
+	history_begin_segment(made.segment * 10);
+	for (made.index = 0; made.index < payloads; made.index++)
+		history_put(0, &made, sizeof(made));
+}
+
+static int arm(void **state)
+{
+	static const struct sink sink;
+	static u8 bytes[8 * KIB];
+
+	history_init(bytes, sizeof(bytes));
+	writer.sink = &sink;
+	writer_keeps_up = true;
+	history_arm();
+	return 0;
+}
+
+static void stores_nothing_until_opened_then_from_the_time_asked(void **state)
+{
+	for (int i = 0; i < 100; i++)
+		add_segment(3);
+	assert_int_equal(nr_stored, 0);
+	assert_int_equal(history_open(975), 970);
+	assert_false(history_pump(false));
+	assert_int_equal(first_stored.segment, 97);
+	assert_int_equal(nr_stored, 4 * 3);
+}
+
+static void a_slow_writer_still_gets_every_window_whole(void **state)
+{
+	srandom(4);
+	for (int i = 0; i < 3000; i++) {
+		writer_keeps_up = random() % 4 == 0;
+		history_arm();
+		for (long n = 1 + random() % 40; n--;)
+			add_segment(random() % 50 ? 1 + random() % 5 : 60);
+		history_open((made.segment - random() % 8) * 10);
+		if (random() % 3)
+			continue;
+		history_pump(true);
+		assert_int_equal(last_stored.segment, made.segment);
+		assert_int_equal(last_stored.index, made.index - 1);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(stores_nothing_until_opened_then_from_the_time_asked, arm),
+		cmocka_unit_test_setup(a_slow_writer_still_gets_every_window_whole, arm),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/* The task table, far smaller than what it is told: it may forget, but never be wrong. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "core/record/note.h"
+#include "core/task/tasks.h"
+
+#define PIDS  200
+#define SLOTS 6
+#define PAGE  0x1000
+
+/* The truth: a process's name and the file in each of its pages are numbers, or 0 for none. */
+static struct process {
+	unsigned int name, files[SLOTS];
+} truth[PIDS];
+
+static int make_table(void **state)
+{
+	static struct task table[4 * TASK_WAYS];
+	static struct map maps[48];
+	static struct mapped_file files[24];
+
+	memset(table, 0, sizeof(table));
+	memset(maps, 0, sizeof(maps));
+	memset(files, 0, sizeof(files));
+	memset(truth, 0, sizeof(truth));
+	tasks = (struct tasks){ table, ARRAY_SIZE(table), .segment = 1 };
+	tasks.maps = (struct maps){ maps, files, ARRAY_SIZE(maps), ARRAY_SIZE(files), 0 };
+	return 0;
+}
+
+static void observe(u32 type, u16 misc, const void *body, size_t size)
+{
+	struct record record;
+
+	sideband_build(&record, type, misc, 1, body, size);
+	tasks_observe(&record);
+}
+
+static void do_exec(u32 pid, unsigned int name)
+{
+	_Alignas(u64) struct {
+		struct comm_body body;
+		char comm[COMM_SIZE];
+	} record = { { pid, pid } };
+
+	snprintf(record.comm, COMM_SIZE, "%u", name);
+	truth[pid] = (struct process){ name };
+	observe(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, &record, sizeof(record));
+}
+
+static void do_mmap(u32 pid, unsigned int slot, unsigned int file)
+{
+	struct {
+		struct mmap2_body body;
+		char path[16];
+	} record = { { .pid = pid, .tid = pid, .start = slot * PAGE, .length = PAGE } };
+
+	snprintf(record.path, sizeof(record.path), "%u", file);
+	truth[pid].files[slot] = file;
+	observe(PERF_RECORD_MMAP2, 0, &record, sizeof(record));
+}
+
+static void do_task(u32 type, u32 pid, u32 parent)
+{
+	if (type == PERF_RECORD_FORK)
+		truth[pid] = truth[parent];
+	observe(type, 0, &(struct task_body){ pid, parent, pid, parent }, sizeof(struct task_body));
+}
+
+/* Returns whether the table knows all about it. */
+static bool check(u32 pid)
+{
+	const struct task *task = task_find(pid);
+
+	if (task && task->comm[0])
+		assert_int_equal(atoi(task->comm), truth[pid].name);
+	for (unsigned int slot = 0; task && task->has_maps && slot < SLOTS; slot++) {
+		const struct map *map = maps_find(&tasks.maps, task->maps, slot * PAGE + 8);
+
+		assert_int_equal(map ? atoi(tasks.maps.files[map->file].path) : 0,
+				 truth[pid].files[slot]);
+	}
+	return task && task->comm[0] && task->has_maps;
+}
+
+static void an_exited_child_keeps_what_it_had(void **state)
+{
+	do_exec(1, 11);
+	do_mmap(1, 0, 21);
+	do_task(PERF_RECORD_FORK, 2, 1);
+	do_mmap(2, 0, 22);
+	do_exec(1, 12);
+	do_task(PERF_RECORD_EXIT, 2, 1);
+	assert_true(check(1));
+	assert_true(check(2));
+}
+
+static void churn_evicts_others_before_a_busy_task(void **state)
+{
+	srandom(3);
+	do_exec(1, 1);
+	do_mmap(1, 0, 1);
+	for (int i = 0; i < 20000; i++) {
+		u32 pid = 2 + random() % (PIDS - 2), parent = 1 + random() % (PIDS - 1);
+
+		if (parent != pid)
+			do_task(PERF_RECORD_FORK, pid, parent);
+		if (random() % 2) {
+			do_exec(pid, 1 + random() % 1000);
+			assert_true(check(pid));
+		}
+		for (long n = random() % 4; n--;)
+			do_mmap(pid, random() % SLOTS, 1 + random() % 60);
+		if (random() % 2)
+			do_task(PERF_RECORD_EXIT, pid, parent);
+		check(pid);
+		check(parent);
+		assert_true(check(1));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(an_exited_child_keeps_what_it_had, make_table),
+		cmocka_unit_test_setup(churn_evicts_others_before_a_busy_task, make_table),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
