@@ -72,6 +72,11 @@ struct stack {
 	const struct frame *frames[]; /* leaf first */
 };
 
+/*
+ * The lasting twin of @frame, with its id and plain set. A NULL function stands for an address
+ * without a symbol.
+ */
+const struct frame *frame_intern(const struct frame *frame);
 /* The lasting twin of @stack. */
 const struct stack *stack_intern(const struct stack *stack);
 
