@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #define FIRST_DELAY (500 * G_TIME_SPAN_MILLISECOND)
-#define INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
-#define ERASE_LINE "\033[K"
+#define INTERVAL    (100 * G_TIME_SPAN_MILLISECOND)
+#define ERASE_LINE  "\033[K"
 
 static bool shown;
 

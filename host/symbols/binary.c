@@ -14,7 +14,7 @@
 #define SMALLEST_PAGE (4 * KIB)
 /* The sizes that linkers give a build id. */
 #define BUILD_ID_XXHASH 8
-#define BUILD_ID_MD5 16
+#define BUILD_ID_MD5	16
 
 int open_regular(const char *path)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One ELF file on the host, of any architecture. It stays mapped once open, and holds no descriptor.
- * Addresses are the file's own, as it was linked.
+ * One ELF file on the host, of any architecture. It stays mapped once open, and holds no
+ * descriptor. Addresses are the file's own, as it was linked.
  */
 #pragma once
 
@@ -14,9 +14,9 @@ struct binary {
 	Elf *elf;
 	char *path;
 	const char *build_id; /* in hex and interned, or NULL */
-	u16 machine; /* EM_ */
+	u16 machine;	      /* EM_ */
 	u8 word_size;
-	bool has_code; /* it is not a file of debug data alone */
+	bool has_code;	 /* it is not a file of debug data alone */
 	bool has_symtab; /* it is not stripped */
 	bool has_dwarf;
 	Dwarf *dwarf; /* use binary_dwarf() */
@@ -28,7 +28,8 @@ struct binary *binary_open(const char *path);
 struct binary *binary_from_bytes(const char *name, struct bytes bytes);
 void binary_close(struct binary *binary);
 
-/* Opens a file to read, unless it is a device, a FIFO or the kernel's. Returns a descriptor or -1. */
+/* Opens a file to read, unless it is a device, a FIFO or the kernel's. Returns a descriptor or -1.
+ */
 int open_regular(const char *path);
 
 /* Interned hex, without the zeros that old perf pads a short id with. NULL if there is no id. */

@@ -14,16 +14,17 @@
 struct image {
 	struct object object;
 	const char *raw_path; /* the device's bytes, unescaped */
-	u64 text_offset; /* the lowest file offset at which it was mapped */
-	bool local; /* the recording was made on this host */
+	u64 text_offset;      /* the lowest file offset at which it was mapped */
+	bool local;	      /* the recording was made on this host */
 
 	bool loaded;
 	struct binary *code; /* with the instructions and .eh_frame, or NULL */
-	struct binary *debug; /* with the most symbols; it may be the same, and is NULL only if that is */
-	const char *rejected; /* a file at its path that has another build id, or NULL */
-	GArray *symbols; /* or NULL */
-	struct source *source; /* or NULL */
-	GHashTable *frames; /* by address */
+	struct binary
+		*debug; /* with the most symbols; it may be the same, and is NULL only if that is */
+	const char *rejected;	      /* a file at its path that has another build id, or NULL */
+	GArray *symbols;	      /* or NULL */
+	struct source *source;	      /* or NULL */
+	GHashTable *frames;	      /* by address */
 	struct unwind_tables *unwind; /* the unwinder's */
 };
 

@@ -14,7 +14,7 @@ static GHashTable *by_build_id, *by_name;
 /* Most of a build tree, and never what a device runs: not opening them halves the walk. */
 static bool is_by_product(const char *name)
 {
-	static const char *const suffixes[] = { ".c",  ".h",  ".o",   ".a",   ".d",  ".S",  ".cc",
+	static const char *const suffixes[] = { ".c",  ".h",  ".o",   ".a",   ".d",  ".S",   ".cc",
 						".lo", ".py", ".cpp", ".hpp", ".rs", ".cmd", NULL };
 
 	return g_strv_contains(suffixes, strrchr(name, '.') ?: "");
@@ -22,12 +22,14 @@ static bool is_by_product(const char *name)
 
 static void add(GHashTable *table, const char *key, char *path)
 {
-	g_hash_table_insert(table, (void *)key, g_slist_prepend(g_hash_table_lookup(table, key), path));
+	g_hash_table_insert(table, (void *)key,
+			    g_slist_prepend(g_hash_table_lookup(table, key), path));
 }
 
 static void add_file(const FTSENT *entry)
 {
-	struct binary *binary = is_by_product(entry->fts_name) ? NULL : binary_open(entry->fts_path);
+	struct binary *binary = is_by_product(entry->fts_name) ? NULL :
+								 binary_open(entry->fts_path);
 	char *path;
 
 	if (!binary && !g_pattern_match_simple("perf-*.map", entry->fts_name))
@@ -47,14 +49,16 @@ static int by_name_reversed(const FTSENT **a, const FTSENT **b)
 
 static void add_folder(char *folder)
 {
-	FTS *walk = fts_open((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, by_name_reversed);
+	FTS *walk = fts_open((char *[]){ folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR,
+			     by_name_reversed);
 	u64 nr_files = 0;
 
 	if (!walk)
 		return;
 	for (const FTSENT *entry; (entry = fts_read(walk));) {
 		if (entry->fts_info == FTS_DNR)
-			verbose("cannot search '%s': %s", entry->fts_path, strerror(entry->fts_errno));
+			verbose("cannot search '%s': %s", entry->fts_path,
+				strerror(entry->fts_errno));
 		if (entry->fts_info == FTS_F) {
 			add_file(entry);
 			progress_show("searching for symbols", ++nr_files, 0);

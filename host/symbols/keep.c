@@ -9,7 +9,7 @@
 #define ARENA_SIZE (256 * KIB)
 /* What an entry costs in a GHashTable, which nearly all that is kept also has. */
 #define TABLE_ENTRY_SIZE 32
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15ull
+#define GOLDEN_RATIO	 0x9e3779b97f4a7c15ull
 
 void keep_account(s64 size)
 {

@@ -121,9 +121,10 @@ static void prepare(struct kernel *kernel)
 	offer_vmlinux(image);
 	image_load(image);
 	if (image->debug)
-		kernel->vmlinux_slide = slide_from(kernel, binary_symbol_value(image->debug, anchor));
-	kernel->kallsyms_slide =
-		slide_from(kernel, strcmp(anchor, "_stext") ? kallsyms.text : kallsyms.stext);
+		kernel->vmlinux_slide = slide_from(kernel,
+						   binary_symbol_value(image->debug, anchor));
+	kernel->kallsyms_slide = slide_from(kernel, strcmp(anchor, "_stext") ? kallsyms.text :
+									       kallsyms.stext);
 }
 
 static const struct frame *name_frame(struct frame frame, const char *function, u64 offset)
@@ -137,14 +138,16 @@ static const struct frame *from_table(const GArray *symbols, u64 address, struct
 {
 	const struct symbol *symbol = symtab_find(symbols, address);
 
-	return symbol ? name_frame(frame, function_name(symbol->name), address - symbol->start) : NULL;
+	return symbol ? name_frame(frame, function_name(symbol->name), address - symbol->start) :
+			NULL;
 }
 
 /* A kallsyms from another boot has the module elsewhere, with its first function at its start. */
 static const struct frame *from_module_kallsyms(const struct mapping *module, struct frame frame)
 {
-	const GArray *symbols =
-		kallsyms.modules ? g_hash_table_lookup(kallsyms.modules, frame.object->name) : NULL;
+	const GArray *symbols = kallsyms.modules ?
+					g_hash_table_lookup(kallsyms.modules, frame.object->name) :
+					NULL;
 	u64 first;
 
 	if (!symbols)
@@ -183,15 +186,18 @@ static const struct frame *resolve(struct kernel *kernel, u64 address)
 
 	if (module) {
 		frame.object = &module->image->object;
-		return from_module_kallsyms(module, frame) ?: from_recording(kernel, frame) ?:
-		       from_module_file(module, frame) ?: frame_intern(&frame);
+		return from_module_kallsyms(module, frame)     ?:
+			       from_recording(kernel, frame)   ?:
+			       from_module_file(module, frame) ?:
+								 frame_intern(&frame);
 	}
 	if (!kernel->prepared)
 		prepare(kernel);
 	frame.object = &kernel->image->object;
-	return image_describe(kernel->image, address - kernel->vmlinux_slide, frame) ?:
-	       from_table(kallsyms.kernel, address - kernel->kallsyms_slide, frame) ?:
-	       from_recording(kernel, frame) ?: frame_intern(&frame);
+	return image_describe(kernel->image, address - kernel->vmlinux_slide, frame)	    ?:
+		       from_table(kallsyms.kernel, address - kernel->kallsyms_slide, frame) ?:
+		       from_recording(kernel, frame)					    ?:
+		       frame_intern(&frame);
 }
 
 const struct frame *kernel_frame(struct kernel *kernel, u64 address)

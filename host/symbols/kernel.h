@@ -26,7 +26,8 @@ int kernel_use_kallsyms(const char *path);
 struct kernel *kernel_new(const GArray *symbols);
 void kernel_free(struct kernel *kernel);
 
-/* Maps the kernel proper. Its offset is where the symbol @anchor, such as "_text", lay this boot. */
+/* Maps the kernel proper. Its offset is where the symbol @anchor, such as "_text", lay this boot.
+ */
 void kernel_map_text(struct kernel *kernel, const struct mapping *mapping, const char *anchor);
 void kernel_map_module(struct kernel *kernel, const struct mapping *mapping);
 /* Names generated code from now on, or with a NULL @name no longer. */

@@ -127,7 +127,8 @@ static void try_debug_link(struct image *image)
 static void try_build_id(struct image *image, const char *id)
 {
 	if (!is_complete(image))
-		adopt_if_id(image, open_below_root(DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
+		adopt_if_id(image,
+			    open_below_root(DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
 			    id);
 	if (is_complete(image))
 		return;

@@ -14,7 +14,7 @@
 
 /* kallsyms has no sizes. The last function of a table is taken to be no longer than this. */
 #define FUNCTION_SIZE_MAX (128 * KIB)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BYTE_ORDER_MARK	  "\xef\xbb\xbf"
 
 typedef void line_fn(void *context, const char *line);
 

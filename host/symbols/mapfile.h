@@ -7,9 +7,9 @@
 #include "core/lib/types.h"
 
 struct kallsyms {
-	GArray *kernel; /* a symtab */
+	GArray *kernel;	     /* a symtab */
 	GHashTable *modules; /* an interned "[name]" to a symtab */
-	u64 text, stext; /* the addresses of _text and _stext, or 0 */
+	u64 text, stext;     /* the addresses of _text and _stext, or 0 */
 };
 
 /* Returns 0 or a reported error. */

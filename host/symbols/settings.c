@@ -16,8 +16,8 @@ static int set_sysroot(const char *path)
 	if (!symbol_settings.sysroot)
 		return fail(errno, "cannot use --sysroot '%s': %m", path);
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-		return fail(ENOTDIR, "cannot use --sysroot '%s': %m\ngive a single file to --symbols",
-			    path);
+		return fail(ENOTDIR,
+			    "cannot use --sysroot '%s': %m\ngive a single file to --symbols", path);
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 
 struct symbol_settings {
 	/* Folders are absolute and free of symbolic links. */
-	char *sysroot; /* or NULL */
+	char *sysroot;	    /* or NULL */
 	GPtrArray *folders; /* of --symbols, or NULL */
 	bool no_inline;
 	bool no_demangle;

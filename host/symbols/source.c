@@ -14,7 +14,7 @@ struct range {
 
 /* .debug_aranges would serve, but clang does not write it. */
 struct source {
-	GArray *units; /* of struct range */
+	GArray *units;	       /* of struct range */
 	GHashTable *functions; /* a unit's DIE to a GArray of struct range */
 };
 

@@ -24,10 +24,11 @@ static int by_start_then_merit(const void *first, const void *second)
 {
 	const struct symbol *a = first, *b = second;
 
-	return by_start(a, b) ?: compare(a->open_ended, b->open_ended) ?:
-	       compare(b->binding, a->binding) ?:
-	       compare(strspn(a->name, "_"), strspn(b->name, "_")) ?:
-	       compare(strlen(b->name), strlen(a->name));
+	return by_start(a, b)						   ?:
+		       compare(a->open_ended, b->open_ended)		   ?:
+		       compare(b->binding, a->binding)			   ?:
+		       compare(strspn(a->name, "_"), strspn(b->name, "_")) ?:
+		       compare(strlen(b->name), strlen(a->name));
 }
 
 void symtab_finish(GArray *symbols)

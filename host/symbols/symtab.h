@@ -6,7 +6,11 @@
 
 #include "core/lib/types.h"
 
-enum binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
+enum binding {
+	BINDING_WEAK,
+	BINDING_LOCAL,
+	BINDING_GLOBAL
+};
 
 struct symbol {
 	u64 start, end;
