@@ -123,10 +123,12 @@ int tracefs_load_event(struct event *event, const char *name)
 	if (error)
 		return error;
 	error = load_format(format, name);
+	if (error == -ENOSPC)
+		return misuse("no room for the format of '%s'\n"
+			      "name fewer events, or raise CONFIG_MAX_EVENTS",
+			      name);
 	if (error)
-		return fail(-error, "cannot load the format of '%s': %m%s", name,
-			    error == -ENOSPC ? "\nname fewer events, or raise CONFIG_MAX_EVENTS" :
-					       "");
+		return fail(-error, "cannot load the format of '%s': %m", name);
 	nr_formats++;
 	event->attr.type = PERF_TYPE_TRACEPOINT;
 	event->attr.config = format->tracepoint.id;
