@@ -26,12 +26,14 @@ struct profile_entry {
 	u32 weight[3]; /* as sample_weights() gives them */
 
 	u64 samples, period; /* the sums of the hits' count and period */
+	u64 weight_sum[3];
 };
 
 /* Events of the same name are one, across recordings too. */
 struct profile_event {
 	const char *name;
 	bool nanoseconds; /* the unit of its periods; else they count events */
+	bool weighted;	  /* its samples have weights */
 	u64 samples, period;
 	GPtrArray *entries; /* of struct profile_entry, in order of first appearance */
 	GHashTable *index;
@@ -44,6 +46,7 @@ struct profile {
 	u64 wall_time; /* of the first recording's first sample, or 0 */
 	u64 duration;  /* summed over the recordings */
 	u64 lost;
+	bool thinned; /* some samples stand for several */
 };
 
 struct profile *profile_new(unsigned int keys);
@@ -57,6 +60,8 @@ int profile_add(struct profile *profile, struct session *session);
 /* Opens, adds and closes each of a subcommand's words in turn. There must be at least one. */
 int profile_add_files(struct profile *profile, int argc, char **argv);
 
+/* The event of that interned @name, or NULL. */
+struct profile_event *profile_find_event(const struct profile *profile, const char *name);
 /* For views of one event: the first, and a word on stderr if there are more. NULL, reported. */
 const struct profile_event *profile_main_event(const struct profile *profile);
 

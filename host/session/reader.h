@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Blocks to records: joins the blocks of each run and decodes it. It prints no messages. */
+/*
+ * Blocks to records: joins the blocks of each run and decodes it. Its one error, which it reports,
+ * is for blocks that decode to far more work than those of any real recording.
+ */
 #pragma once
 
 #include "host/input/input.h"

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "host/session/session.h"
-#include "host/symbols/frame.h"
+#include "host/symbols/settings.h"
 
 /* As a pid, tid or CPU: the record does not say. */
 #define UNKNOWN_ID UINT32_MAX
@@ -55,12 +55,12 @@ int session_replay(struct session *session, const struct replay *replay);
 extern const struct option_entry filter_options[];
 /* --switch-on --switch-off --show-on-off-events --max-events */
 extern const struct option_entry gate_options[];
-/* --sysroot --symbols --vmlinux --kallsyms --no-inline --no-demangle */
-extern const struct option_entry symbol_options[];
 
 /* The tables that every view takes: OPTION_TABLES(own_options, VIEW_OPTIONS). */
 #define VIEW_OPTIONS session_options, filter_options, gate_options, symbol_options
 
+/* Whether any filter or gate option was given. */
+bool filters_given(void);
 /* The filters, for what is not a hit. A NULL @task or an UNKNOWN_ID @cpu is not tested. */
 bool filter_admits(const struct session *session, u64 time, const struct task *task, u32 cpu);
 /* The times that --time admits, both included: 0 and NEVER without it. */
@@ -75,9 +75,11 @@ const char *session_cgroup(const struct session *session, u64 id);
 
 /* The interned stack of plain frames: from the call chain and the stack copy, else just the IP. */
 const struct stack *hit_stack(const struct hit *hit);
-/* The same with addresses and source lines, not interned: it lasts until the next call of either.
- */
+/* The same with addresses and lines, not interned: it lasts until the next call of either. */
 const struct stack *hit_exact_stack(const struct hit *hit);
 
 /* The function at @address, never NULL nor inlined. A NULL @task means the kernel. */
 const struct frame *session_frame(struct session *session, const struct task *task, u64 address);
+
+/* Copies the kernel's code at @address as far as TEXT_POKEs have told it. Returns how many bytes. */
+size_t session_patched_text(const struct session *session, u64 address, u8 *bytes, size_t size);

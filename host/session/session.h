@@ -11,10 +11,14 @@
 
 #include "core/event/event.h"
 #include "core/lib/option.h"
+#include "host/input/input.h"
+#include "host/symbols/kernel.h"
 
-/* The most bytes in all the NOTE_FILEs of a recording. Further files are left out, with a notice.
- */
+/* The most bytes in all the NOTE_FILEs of a recording. Further ones are left out, with a notice. */
 #define SESSION_FILES_MAX (256 * MIB)
+/* Likewise for distinct facts, and for the moments that are listed; all of them are counted. */
+#define SESSION_FACTS_MAX   4096
+#define SESSION_MOMENTS_MAX 100000
 
 struct totals {
 	u64 bytes; /* of the recording's good blocks */
@@ -24,6 +28,7 @@ struct totals {
 	u64 gaps; /* places where something was lost, even if the count is unknown */
 	u64 damaged_bytes;
 	u64 unnamed; /* samples that were kept without their task's name or mappings */
+	u64 throttles, kernel_messages, moments;
 	u64 first_time, last_time; /* of the samples; of all records if there are none */
 	bool complete;		   /* it ended cleanly */
 	bool wrapped; /* its start is gone: overwritten, or sent before the receiver joined */
@@ -35,11 +40,26 @@ struct fact {
 	const char *key, *value;
 };
 
-/* A NOTE_SYMBOL, with printable and interned names. */
-struct kernel_symbol {
-	u64 address, size;
-	const char *name;
-	const char *module; /* or NULL */
+enum moment_kind {
+	MOMENT_LOSS,	  /* records that the kernel dropped */
+	MOMENT_SINK_LOSS, /* samples that the sink was too slow for */
+	MOMENT_SIDE_BAND_LOSS,
+	MOMENT_DAMAGE,
+	MOMENT_UNNAMED,
+	MOMENT_THINNING,
+	MOMENT_CLOCK_SET,
+	MOMENT_TRIGGER,
+	MOMENT_MARK,
+	MOMENT_KMSG,
+};
+
+/* Something that the user should hear of at its place in time. */
+struct moment {
+	enum moment_kind kind;
+	u64 time;
+	u64 until;	  /* of damage: the time of the next good record, or 0 */
+	u64 value;	  /* a count, 0 if unknown; or the factor, date, writer's pid or log level */
+	const char *text; /* printable and interned, or NULL */
 };
 
 struct session {
@@ -59,6 +79,7 @@ struct session {
 	GArray *facts;		/* of struct fact, in order, without repeats */
 	GHashTable *files;	/* name to GByteArray, for each NOTE_FILE that is whole */
 	GArray *kernel_symbols; /* of struct kernel_symbol, by address */
+	GArray *moments;	/* of struct moment, by time; of kernel messages, only the errors */
 
 	/* The record that a replay is at. */
 	u64 time;   /* its own, or that of the record before if it has none */
@@ -73,7 +94,11 @@ extern const struct option_entry session_options[]; /* --recording, -v */
 
 /* Opens the recording that --recording names, or the newest. @path may be "-", and must last. */
 int session_open(struct session **session, const char *path);
-/* The same for a subcommand's words, which must be one path. */
+/* The same for the recording of that @number, whatever --recording says. */
+int session_open_number(struct session **session, const char *path, u32 number);
+/* Opens recording @index of @input, which it takes over even if it fails. */
+int session_from_input(struct session **session, struct input *input, unsigned int index);
+/* session_open() for a subcommand's words, which must be one path. */
 int session_open_argument(struct session **session, int argc, char **argv);
 /* Takes NULL too. */
 void session_close(struct session *session);
@@ -88,6 +113,8 @@ const char *session_fact(const struct session *session, const char *key);
 struct bytes session_file(const struct session *session, const char *name);
 /* The first event of that name, or NULL. */
 struct event *session_event(const struct session *session, const char *name);
+/* Whether any sample has any of the fields in these PERF_SAMPLE_ @bits. */
+bool session_has_field(const struct session *session, u32 bits);
 /* The wall clock at @time in nanoseconds since 1970, or 0 if the recording does not say. */
 u64 session_wall_time(const struct session *session, u64 time);
 
