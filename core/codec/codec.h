@@ -31,7 +31,7 @@ struct encoder_setup {
 
 /* The bytes, aligned to 8, that a codec needs: a constant expression. */
 #define CODEC_MEMORY(model_bits) (CODEC_FIXED_MEMORY + (61u << (model_bits)) / 2)
-#define CODEC_FIXED_MEMORY	 (9 * KIB)
+#define CODEC_FIXED_MEMORY	 (120 * KIB)
 
 /* Its first block starts a segment. @memory need not be clear. */
 struct codec *encoder_init(void *memory, const struct encoder_setup *setup);

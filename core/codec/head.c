@@ -63,8 +63,8 @@ static void code_kind(struct codec *c, struct record *record)
 	}
 	event = kind >> 16;
 	c->event = mix(kind >> 32, event);
-	thread->kinds = mix64(thread->kind, kind);
-	thread->kind = mix64(0, kind);
+	c->next_kind[0] = mix64(thread->kind, kind);
+	c->next_kind[1] = mix64(0, kind);
 
 	hint = (struct hint){ CTX_SHAPE, { event, 1 } };
 	shape = code_value(c, &hint, 0, layout ? shape_of(layout) : 0);

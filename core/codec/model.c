@@ -31,6 +31,8 @@ void model_reset(struct codec *c)
 	c->odds = carve(&next, (2 * unit + ODDS_WINDOW) * sizeof(*c->odds));
 	c->text = carve(&next, 2 * unit);
 	c->matches = carve(&next, unit / 4 * sizeof(*c->matches));
+	c->traces = &c->model.traces;
+	c->stacks = &c->model.stacks;
 	memset(&c->model, 0, next - (u8 *)&c->model);
 }
 
@@ -97,10 +99,12 @@ bool code_record(struct codec *c, struct record *record, bool more)
 	if (record_is_sample(record)) {
 		code_sample(c, record);
 	} else {
-		code_time(c, record, c->thread->kind);
+		code_time(c, record, c->next_kind[0]);
 		code_body(c, record);
 	}
 
+	c->thread->kinds = c->next_kind[0];
+	c->thread->kind = c->next_kind[1];
 	c->work += WORK_PER_RECORD;
 	while (c->work / WORK_PER_BYTE > rc->nr_bytes)
 		code_raw(rc, 8, 0);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "core/codec/contexts.h"
+#include "core/codec/plan.h"
 #include "core/codec/range.h"
 
 #define NR_LANES    16
@@ -22,12 +23,19 @@ struct lane {
 	u64 time;
 	u64 task;  /* pid and tid */
 	u32 tasks; /* a hash of the last two */
+	u32 topic;
+	u64 accounted;
+	u64 leads[2];
+	u8 stale[64];
 };
 
 /* What a task did last. */
 struct thread {
 	u32 kind, kinds; /* hashes of its last record's kind, and of the last two */
 	u32 leaf;	 /* of its last sample */
+	u32 digest;
+	u64 topic;
+	u32 depth;
 };
 
 /* The rhythm of one event on one CPU, or in one task if its samples name no CPU. */
@@ -52,6 +60,31 @@ struct slot {
 	u8 history; /* a bit for each use: whether the first was right */
 };
 
+#define NR_PLANS 256
+#define NR_STEPS 1024
+#define NR_CALLS 256
+#define NR_PACES 2048
+struct plan_place {
+	u32 event; /* plus 1 */
+	u32 first, size;
+};
+struct call {
+	u64 function, time;
+	u32 place, path;
+};
+struct traces {
+	u32 nr_steps;
+	struct plan_place plans[NR_PLANS];
+	struct step steps[NR_STEPS];
+	struct call calls[NR_CALLS];
+};
+#define SHADOW_SIZE (32 * KIB)
+#define NR_HABITS 8192
+struct stacks {
+	u64 regs[64];
+	u8 shadow[SHADOW_SIZE];
+	u8 habits[NR_HABITS];
+};
 /* A restart clears all of this, and the tables after it. */
 struct model {
 	odds_t more;
@@ -69,6 +102,10 @@ struct model {
 	struct thread threads[NR_THREADS];
 	struct beat beats[NR_BEATS];
 	struct counter counters[NR_COUNTERS];
+	u8 uses[32768];
+	u8 paces[NR_PACES];
+	struct traces traces;
+	struct stacks stacks;
 };
 
 struct codec {
@@ -82,6 +119,10 @@ struct codec {
 	struct lane *lane;
 	struct thread *thread;
 	u32 event; /* a hash of its type and event */
+	u64 ip, nearest;
+	u32 next_kind[2];
+	struct traces *traces;
+	struct stacks *stacks;
 	u32 task;  /* a hash of its task */
 
 	/* The decoder's room for what a record points to. */
@@ -161,9 +202,11 @@ u64 code_delta(struct codec *c, u32 context, u64 base, u64 value);
 
 /* value.c: for values that recur. */
 
+#define NR_KEYS 3
+
 struct hint {
 	u32 context;
-	u32 keys[2]; /* of the slots to try: the more telling first, and the second may be 0 */
+	u32 keys[NR_KEYS]; /* of the slots to try, the most telling first; a later 0 ends them */
 };
 
 /*

@@ -1,11 +1,185 @@
 // SPDX-License-Identifier: MIT
-#include "core/codec/model.h"
+/* RAW payloads, field by field as their event's plan says. */
+#include <string.h>
+
+#include "core/codec/payload.h"
+
+#define LOC_OFFSET_MASK 0xffff
+#define LOC_SIZE_SHIFT	16
+
+static void declare_plan(struct codec *c, struct plan_place *place, const struct layout *layout)
+{
+	struct traces *traces = c->traces;
+	struct step *steps;
+	u32 nr = 0, hash = 0;
+
+	if (traces->nr_steps > NR_STEPS - STEPS_MAX) {
+		memset(traces->plans, 0, sizeof(traces->plans));
+		traces->nr_steps = 0;
+	}
+	*place = (struct plan_place){ layout->event + 1, traces->nr_steps };
+	steps = &traces->steps[place->first];
+	if (!decoding(&c->rc))
+		plan_make(steps, layout->tracepoint);
+	do {
+		struct step *step = &steps[nr];
+		struct hint hint = { CTX_PLAN, { hash } };
+		u32 code = code_value(c, &hint, 0, step->offset << 16 | step->size << 8 | step->role);
+
+		*step = (struct step){ code >> 16, code >> 8, bounded(c, (u8)code, NR_ROLES - 1) };
+		if (step->role >= ROLE_NUMBER)
+			step->size = bounded(c, step->size, sizeof(u64));
+		if (!bounded(c, ++nr, STEPS_MAX - 1) || !step->role)
+			step->role = ROLE_END;
+		place->size = max(place->size, step->offset + step->size);
+		hash = code;
+	} while (steps[nr - 1].role != ROLE_END);
+	traces->nr_steps += nr;
+}
+
+static u64 code_pid(struct codec *c, struct payload *payload, u32 field, u64 pid)
+{
+	struct lane *lane = c->lane;
+	u32 own = lane->task >> 32;
+
+	if (code_flag(c, CASE(CTX_OWN_PID, field), pid == own)) {
+		pid = own;
+	} else if (code_flag(c, CASE(THEN(CTX_OWN_PID), field), pid == c->model.pid)) {
+		pid = c->model.pid;
+	} else {
+		struct hint hint = { CTX_OTHER_PID, { mix(mix(field, c->task), c->thread->kinds), mix(field, c->task), field } };
+
+		pid = code_value(c, &hint, c->model.pid, pid);
+		c->model.pid = pid;
+	}
+	payload->pid = pid;
+	payload->topic = mix(c->event, pid);
+	return pid;
+}
+
+static u64 code_topic(struct codec *c, struct payload *payload, u32 field, u64 value)
+{
+	struct thread *thread = c->thread;
+	struct hint hint = { CASE(CTX_TOPIC, field), { thread->kinds, thread->kind, 1 } };
+
+	if (code_flag(c, THEN(THEN(THEN(hint.context))), value == thread->topic))
+		value = thread->topic;
+	else
+		value = code_value(c, &hint, 0, value);
+	thread->topic = value;
+	payload->topic = mix64(c->event, value);
+	return value;
+}
+
+static u64 code_field(struct codec *c, struct payload *payload, const struct step *step, u64 value)
+{
+	u32 field = c->event + step->offset * HASH_FACTOR;
+	u64 base = 0;
+
+	switch (step->role) {
+	case ROLE_COMMON:
+		base = c->lane->task >> 32 << 32;
+		return base ^ code_value(c, &(struct hint){ CTX_COMMON, { mix(c->event, c->thread->kind), c->event } }, 0, base ^ value);
+	case ROLE_TOPIC:
+		return code_topic(c, payload, field, value);
+	case ROLE_NEXT_PID:
+		c->lane->tasks = value = code_pid(c, payload, field, value);
+		return value;
+	case ROLE_PID:
+		return code_pid(c, payload, field, value);
+	case ROLE_RUNTIME:
+		base = payload->time - c->lane->accounted;
+		c->lane->accounted = payload->time;
+		return code_delta(c, CTX_RUNTIME, base, value);
+	case ROLE_GAP:
+		if (step->offset + step->size <= sizeof(c->lane->stale))
+			memcpy(&base, c->lane->stale + step->offset, step->size);
+		if (code_flag(c, CASE(CTX_GAP, field), value == base))
+			return base;
+		break;
+	default:
+		if (IS_ENABLED(CONFIG_FTRACE) && step->role >= ROLE_ENTRY_DEPTH)
+			return code_call_field(c, payload, step->role, value);
+	}
+	return code_value(c, &(struct hint){ CASE(CTX_FIELD, field), { mix(mix(payload->topic, payload->digest), c->thread->digest), mix(payload->topic, c->task), c->task } }, 0, value);
+}
+
+/* Codes the bytes from the tail up to @end. */
+static void code_tail(struct codec *c, struct payload *payload, u32 key, u32 end)
+{
+	if (end <= payload->tail || end > payload->size)
+		return;
+	code_name(c, key, payload->at + payload->tail, end - payload->tail);
+	payload->tail = end;
+}
+
+static void code_step(struct codec *c, struct payload *payload, const struct step *step)
+{
+	u8 *at = payload->at + step->offset;
+	u64 value = 0;
+
+	if (step->role < ROLE_NUMBER) {
+		u32 key = step->role == ROLE_COMM ? payload->pid : payload->topic + step->offset;
+
+		code_name(c, key, at, step->size);
+		return;
+	}
+	memcpy(&value, at, step->size);
+	value = code_field(c, payload, step, value);
+	if (decoding(&c->rc))
+		memcpy(at, &value, step->size);
+	if (step->role != ROLE_COMMON && step->role != ROLE_GAP)
+		payload->digest = mix64(payload->digest, value);
+
+	if (step->role == ROLE_DATA_LOC || step->role == ROLE_REL_LOC) {
+		u32 start = value & LOC_OFFSET_MASK;
+
+		if (step->role == ROLE_REL_LOC)
+			start += step->offset + step->size;
+		code_tail(c, payload, c->event, start);
+		code_tail(c, payload, payload->topic + c->task, start + ((u32)value >> LOC_SIZE_SHIFT));
+	}
+}
+
+static void code_steps(struct codec *c, struct record *record, struct payload *payload, const struct step *step)
+{
+	for (; step->role != ROLE_END; step++) {
+		/*F*/
+		if (step->role != ROLE_TIME) {
+			code_step(c, payload, step);
+			continue;
+		}
+		code_time(c, record, payload->call ? payload->topic : mix(payload->topic, c->lane->topic));
+		payload->time = c->model.time * c->time_unit;
+		if (IS_ENABLED(CONFIG_FTRACE) && payload->call && step[-1].role == ROLE_CALLEE)
+			payload->call->time = payload->time;
+	}
+	/*G*/
+}
 
 void code_payload(struct codec *c, struct record *record)
 {
+	const struct layout *layout = record->layout;
 	struct bytes *raw = &record->sample.raw;
-	u8 *at = code_size(c, c->event, raw);
+	struct payload payload = { code_size(c, c->event, raw), raw->size, .topic = c->event };
+	struct plan_place *place = &c->traces->plans[layout->event % NR_PLANS];
+	struct thread *thread = c->thread;
 
-	code_name(c, c->event, at, raw->size);
-	code_time(c, record, c->thread->kinds);
+	if (place->event != layout->event + 1)
+		declare_plan(c, place, layout);
+	if (payload.size >= place->size) {
+		payload.tail = place->size;
+		code_steps(c, record, &payload, &c->traces->steps[place->first]);
+	} else {
+		code_time(c, record, c->event);
+	}
+	code_tail(c, &payload, payload.topic, payload.size);
+
+	memcpy(c->lane->stale, payload.at, min(payload.size, sizeof(c->lane->stale)));
+	c->lane->topic = payload.topic;
+	thread->digest = payload.digest;
+	if (!payload.call) {
+		c->next_kind[0] = mix(thread->kind, payload.topic);
+		c->next_kind[1] = payload.topic;
+	}
 }

@@ -18,7 +18,7 @@ static void code_ip(struct codec *c, struct record *record, u64 leaf)
 		ip = code_keyed(c, CASE(CTX_IP, 1), c->event, ip);
 	else
 		ip = code_leaf(c, record->misc & PERF_RECORD_MISC_CPUMODE_MASK, 0, ip);
-	STORE(c, record->sample.ip, ip);
+	STORE(c, record->sample.ip, c->ip = ip);
 }
 
 void code_sample(struct codec *c, struct record *record)
@@ -28,6 +28,7 @@ void code_sample(struct codec *c, struct record *record)
 	u32 fields = layout->sample_type;
 	u64 leaf = 0;
 
+	c->ip = 0;
 	code_beat(c, record);
 	if (HAS_RARE_FIELDS && fields & PERF_SAMPLE_RAW)
 		code_payload(c, record);

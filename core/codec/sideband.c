@@ -26,7 +26,7 @@ static void code_pids(struct codec *c, u32 *pids, u32 nr)
 
 		if (!code_flag(c, context, pids[i] == own)) {
 			pid = c->model.pid;
-			if (!code_flag(c, context + 1, pids[i] == pid))
+			if (!code_flag(c, THEN(THEN(context)), pids[i] == pid))
 				pid = code_delta(c, THEN(CTX_PID), pid, pids[i]);
 			c->model.pid = pid;
 		}

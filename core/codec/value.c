@@ -35,20 +35,32 @@ static void promote(struct slot *slot, u16 id)
 	slot->ids[0] = id;
 }
 
-static bool holds(const struct slot *slot, u32 id)
+/* The slots that have been tried for a value. */
+struct search {
+	struct slot *slots[NR_KEYS];
+	u32 nr;
+};
+
+static bool was_refused(const struct search *search, u32 id)
 {
-	return slot && (slot->ids[0] == id || slot->ids[1] == id || slot->ids[2] == id);
+	for (u32 i = 0; i < search->nr; i++) {
+		const u16 *ids = search->slots[i]->ids;
+
+		if (ids[0] == id || ids[1] == id || ids[2] == id)
+			return true;
+	}
+	return false;
 }
 
-/* Returns the id, or 0. Those in @refused have been tried. */
+/* Returns the id, or 0. */
 static u32 code_candidate(struct codec *c, odds_t *odds, const struct slot *slot,
-			  const struct slot *refused, u64 value)
+			  const struct search *search, u64 value)
 {
 	odds += (slot->history & HISTORY_MASK) * 2 + !slot->ids[1];
 	for (int i = 0; i < NR_CANDIDATES && slot->ids[i]; i++, odds += NR_HISTORIES) {
 		u32 id = slot->ids[i];
 
-		if (!holds(refused, id) && code_bit(&c->rc, odds, c->values[id] == value))
+		if (!was_refused(search, id) && code_bit(&c->rc, odds, c->values[id] == value))
 			return id;
 	}
 	return 0;
@@ -77,8 +89,10 @@ static u32 next_id(struct codec *c)
 {
 	struct model *model = &c->model;
 
-	if (++model->last_id >> c->bits)
-		model->last_id = 1;
+	do {
+		if (++model->last_id >> c->bits)
+			model->last_id = 1;
+	} while (P[0] && (c->model.uses[model->last_id] >>= 1));
 	model->top_id = max(model->top_id, model->last_id);
 	return model->last_id;
 }
@@ -103,24 +117,23 @@ static u32 code_entry(struct codec *c, u32 context, odds_t *odds, u64 value, boo
 u64 *code_known(struct codec *c, const struct hint *hint, u64 *value)
 {
 	odds_t *odds = odds_of(c, hint->context);
-	struct slot *first = slot_of(c, mix(hint->keys[0], hint->context));
-	u32 id = code_candidate(c, odds + 2, first, NULL, *value);
+	struct search search = { .nr = 0 };
 	bool known = true;
+	u32 id, nearest = 0;
 
-	if (!id) {
-		struct slot *second = NULL;
+	do {
+		struct slot *slot = slot_of(c, mix(hint->keys[search.nr], hint->context + search.nr));
 
-		if (hint->keys[1]) {
-			second = slot_of(c, mix(hint->keys[1], ~hint->context));
-			id = code_candidate(c, odds + 2 + NR_CANDIDATES * NR_HISTORIES, second,
-					    first, *value);
-		}
-		if (!id)
-			id = code_entry(c, hint->context, odds + !first->ids[0], *value, &known);
-		if (second)
-			promote(second, id);
-	}
-	promote(first, id);
+		id = code_candidate(c, odds + 2 + search.nr * NR_CANDIDATES * NR_HISTORIES, slot, &search, *value);
+		nearest = nearest ?: slot->ids[0];
+		search.slots[search.nr++] = slot;
+	} while (!id && search.nr < NR_KEYS && hint->keys[search.nr]);
+	if (!id)
+		id = code_entry(c, hint->context, odds + !nearest, *value, &known);
+	for (u32 i = 0; i < search.nr; i++)
+		promote(search.slots[i], id);
+	c->nearest = c->values[nearest];
+	c->model.uses[id] = known ? P[0] : 0;
 	if (!known)
 		return &c->values[id];
 	*value = c->values[id];
@@ -134,8 +147,9 @@ u64 code_value(struct codec *c, const struct hint *hint, u64 base, u64 value)
 
 	if (!entry)
 		return value;
+	base = base ?: c->nearest;
 	if (base && code_flag(c, THEN(context), max(base, value) - min(base, value) < value))
-		return *entry = code_delta(c, THEN(context) + 1, base, value);
+		return *entry = code_delta(c, THEN(THEN(context)), base, value);
 	return *entry = code_delta(c, context, 0, value);
 }
 
@@ -147,21 +161,29 @@ u64 code_keyed(struct codec *c, u32 context, u32 key, u64 value)
 u64 code_address(struct codec *c, const struct hint *hint, u64 base, u64 value)
 {
 	u64 *entry = code_known(c, hint, &value);
-	u64 line = value >> LINE_BITS, region = line >> LINE_BITS;
+	int LB = P[1]?:8, RB=P[2]?:16;
+	u64 line = value >> LB, region = value >> RB;
 	struct hint near = { THEN(hint->context), { hint->keys[0], hint->keys[1] } };
-	u64 *new_line;
+	u64 *new_line, dummy;
 
 	if (!entry)
 		return value;
-	new_line = code_known(c, &near, &line);
+	if (P[5]) { near.keys[0] = mix64(1, base >> LB); near.keys[1]=0; if(P[5]==2) {near.keys[1]=near.keys[0]; near.keys[0]=hint->keys[1]?:hint->keys[0];}}
+	new_line = P[3]==2 ? &dummy : code_known(c, &near, &line);
 	if (new_line) {
 		near.context = THEN(near.context);
-		base >>= 2 * LINE_BITS;
+		base >>= RB;
 		near.keys[1] = mix64(1, base);
 		region = code_value(c, &near, base, region);
-		line = *new_line = region << LINE_BITS | code_raw(&c->rc, LINE_BITS, line);
+		if (P[3]) {
+			line = region;
+			for (int b = RB; b-- > LB;)
+				line = line * 2 + code_bit(&c->rc, &c->trees[pick(mix64(b, line), 2u << c->bits)], value >> b & 1);
+			*new_line = line;
+		} else
+		line = *new_line = region << (RB-LB) | code_raw(&c->rc, RB-LB, line);
 	}
 	/* Instructions of a fixed size never use the lowest bits. */
-	line = line << (LINE_BITS - 2) | code_raw(&c->rc, LINE_BITS - 2, value >> 2);
+	line = line << (LB - 2) | code_raw(&c->rc, LB - 2, value >> 2);
 	return *entry = line << 2 | code_tree(&c->rc, odds_of(c, CTX_IP), 2, value);
 }
