@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "core/pipe/output.h"
 
 #define FTRACE_MAX_FILTERS 32
@@ -21,6 +23,15 @@ struct ftrace_filter {
 	enum ftrace_filter_kind kind;
 	const char *patterns; /* the kernel's globs, between commas or blanks */
 };
+
+/* Moves @list past commas and blanks. Returns the length of the word there: 0 at the end. */
+static inline size_t ftrace_next_word(const char **list)
+{
+	static const char separators[] = ", \t\r\n";
+
+	*list += strspn(*list, separators);
+	return strcspn(*list, separators);
+}
 
 enum ftrace_tracer {
 	TRACER_NONE,

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+/* 'report --boot': initcalls and processes by start, duration and CPU time. */
+#include <stdio.h>
+#include <string.h>
+
+#include "core/ftrace/clock.h"
+#include "core/lib/message.h"
+#include "core/tracepoint/tracepoint.h"
+#include "host/kernel/tasks.h"
+#include "host/kernel/text.h"
+#include "host/views/hooks.h"
+
+#define INITCALL_START	"initcall:initcall_start"
+#define INITCALL_FINISH "initcall:initcall_finish"
+#define COMMAND_LINE	"trace_event=initcall:*,sched:*"
+#define KTHREADD	2
+#define NR_SLOWEST	10
+
+/* An initcall or a process. */
+struct step {
+	const char *name;
+	u64 start, duration;
+	u64 cpu_time; /* NEVER if it is not known */
+	s64 number;   /* an initcall's result, or a process's id */
+	bool finished;
+};
+
+static bool wanted;
+static struct sched_tasks tasks;
+static GArray *initcalls, *processes;
+
+/* @context maps a tid to the index, from 1, of the initcall that it is in. */
+static int take_hit(void *context, const struct hit *hit)
+{
+	const struct tracepoint *format = hit->event->layout.tracepoint;
+	void *tid = GUINT_TO_POINTER(hit->sample->tid);
+	bool starts = !strcmp(hit->event->name, INITCALL_START);
+	unsigned int index = GPOINTER_TO_UINT(g_hash_table_lookup(context, tid));
+	u64 cpu_time, function;
+	struct step *step;
+
+	if (starts ? !hit->wanted : !index || strcmp(hit->event->name, INITCALL_FINISH))
+		return 0;
+	cpu_time = sched_tasks_cpu_time(&tasks, hit->sample->tid);
+	if (starts) {
+		function = tracepoint_number(tracepoint_field(format, "func"), hit->sample->raw);
+		g_array_set_size(initcalls, initcalls->len + 1);
+		g_array_index(initcalls, struct step, initcalls->len - 1) = (struct step){
+			.name = kernel_function(hit->session, function),
+			.start = hit->time,
+			.duration = sched_tasks_span(&tasks, hit->time, hit->session->totals.last_time),
+			.cpu_time = cpu_time,
+		};
+		g_hash_table_insert(context, tid, GUINT_TO_POINTER(initcalls->len));
+		return 0;
+	}
+	step = &g_array_index(initcalls, struct step, index - 1);
+	step->finished = true;
+	step->duration = sched_tasks_span(&tasks, step->start, hit->time);
+	step->cpu_time = cpu_time < step->cpu_time || cpu_time == NEVER ? NEVER :
+									 cpu_time - step->cpu_time;
+	step->number = tracepoint_number(tracepoint_field(format, "ret"), hit->sample->raw);
+	g_hash_table_remove(context, tid);
+	return 0;
+}
+
+/* A thread's time goes to its process, which appeared before it. Kernel threads are left out. */
+static void gather_processes(const struct session *session)
+{
+	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+	bool timed = has_samples(session, SCHED_SWITCH);
+
+	for (unsigned int i = 0; i < tasks.all->len; i++) {
+		const struct sched_task *task = tasks.all->pdata[i];
+		void *pid = GUINT_TO_POINTER(task->pid);
+		unsigned int index = GPOINTER_TO_UINT(g_hash_table_lookup(indexes, pid));
+		struct step step = {
+			.name = task->program ?: task->comm,
+			.start = task->start,
+			.duration = sched_tasks_span(&tasks, task->start, task->end ?: session->totals.last_time),
+			.cpu_time = timed ? task->time[TASK_RUNNING] : NEVER,
+			.number = task->pid,
+			.finished = task->end,
+		};
+
+		if (!task->shown || (!task->program && (task->tid == KTHREADD || task->parent == KTHREADD)))
+			continue;
+		if (task->pid != task->tid && index) {
+			g_array_index(processes, struct step, index - 1).cpu_time +=
+				task->time[TASK_RUNNING] * timed;
+		} else {
+			g_array_append_val(processes, step);
+			g_hash_table_insert(indexes, pid, GUINT_TO_POINTER(processes->len));
+		}
+	}
+}
+
+static int add(struct session *session)
+{
+	g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
+	int error;
+
+	if (initcalls)
+		return misuse("--boot takes one recording");
+	initcalls = g_array_new(false, true, sizeof(struct step));
+	processes = g_array_new(false, true, sizeof(struct step));
+	error = sched_tasks_add(&tasks, session, take_hit, running);
+	gather_processes(session);
+	sched_tasks_clear(&tasks);
+	if (error || initcalls->len || processes->len)
+		return error;
+	return fail(ENODATA,
+		    "%s has neither initcalls nor processes\n"
+		    "start mote as init, with " COMMAND_LINE " on the kernel's command line",
+		    session->path);
+}
+
+static void print_steps(const GArray *steps, unsigned int limit, const char *title)
+{
+	bool are_calls = steps == initcalls;
+
+	if (!steps->len)
+		return;
+	printf("# %s\n#%10s %12s  %11s %7s  %s\n", title, "Start s", "Duration ms", "CPU ms",
+	       are_calls ? "Result" : "PID", are_calls ? "Initcall" : "Process");
+	for (unsigned int i = 0; i < min(steps->len, limit); i++) {
+		const struct step *step = &g_array_index(steps, struct step, i);
+
+		printf("%11.6f", (double)time_to_buffer(step->start, tasks.boot_offset) / NSEC_PER_SEC);
+		print_time(12, step->duration, NSEC_PER_MSEC);
+		putchar(step->finished ? ' ' : '+');
+		if (step->cpu_time == NEVER || (are_calls && !step->finished))
+			printf(" %11s", "-");
+		else
+			print_time(11, step->cpu_time, NSEC_PER_MSEC);
+		printf(" %7lld  %s\n", step->number, step->name);
+	}
+	putchar('\n');
+}
+
+/* What still runs at the end, such as init itself, has not held the boot up by lasting. */
+static int by_duration(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+
+	return descending(a->finished, b->finished) ?: descending(a->duration, b->duration);
+}
+
+static int print_report(void)
+{
+	print_steps(initcalls, UINT32_MAX, "Initcalls, by start");
+	print_steps(processes, UINT32_MAX, "Processes, by start; + marks what had not ended");
+	g_array_sort(initcalls, by_duration);
+	g_array_sort(processes, by_duration);
+	print_steps(initcalls, NR_SLOWEST, "The slowest initcalls");
+	print_steps(processes, NR_SLOWEST, "The slowest processes");
+	if (!initcalls->len)
+		printf("# For initcalls, boot with " COMMAND_LINE "\n");
+	g_clear_pointer(&initcalls, g_array_unref);
+	g_clear_pointer(&processes, g_array_unref);
+	return 0;
+}
+
+static bool asked(void)
+{
+	return wanted;
+}
+
+static const struct option_entry options[] = {
+	OPTION(FLAG, "", "boot", "", &wanted, "initcalls and processes by start, duration and CPU time"),
+	OPTION_END,
+};
+
+static const struct report_kind boot_report = {
+	.options = options,
+	.asked = asked,
+	.add = add,
+	.print = print_report,
+};
+REPORT_KIND(boot_report);
