@@ -22,7 +22,8 @@ struct arch_abi {
 	/* Of the 32-bit tasks under this kernel, or NULL. Its bits index this kernel's mask. */
 	const struct arch_abi *compat;
 	uint64_t mask;	      /* every register that a kernel of this ABI can sample */
-	uint64_t not_address; /* the bits of a user code pointer that are no part of its address */
+	uint8_t mode_bits; /* the low bits of a code pointer that choose the instruction set */
+	bool signs_pointers; /* the bits above the address space may hold a signature */
 	uint16_t elf_machine;
 	uint8_t word_size;
 	int8_t ip, sp, fp, lr; /* lr is ARCH_NONE where calls push the return address */
@@ -51,10 +52,15 @@ static inline const struct arch_abi *arch_of_task(const struct arch_abi *kernel,
 /* Where register @bit is among the words that were sampled with @mask, or ARCH_NONE. */
 int arch_register_index(uint64_t mask, int bit);
 
-/* A user code pointer without its pointer-authentication code or its Thumb bit. */
-static inline uint64_t arch_code_address(const struct arch_abi *abi, uint64_t pointer)
+/*
+ * The bits of a user code pointer that are its address: no signature and no Thumb bit. The kernel
+ * maps the vDSO near the top of the address space, so a task's @last_code byte shows its width.
+ */
+static inline uint64_t arch_code_mask(const struct arch_abi *abi, uint64_t last_code)
 {
-	return pointer & ~abi->not_address;
+	int unused = abi->signs_pointers && last_code ? __builtin_clzll(last_code) : 0;
+
+	return UINT64_MAX >> unused & ~(uint64_t)abi->mode_bits;
 }
 
 /* Raw events with consecutive numbers. */

@@ -3,12 +3,6 @@
 
 #include "arch/arch.h"
 
-/*
- * The authentication code starts where the kernel's address size ends. User addresses stay below
- * bit 48 unless a program asks for more; a kernel with fewer bits leaves some of the code here.
- */
-#define ABOVE_48_BITS 0xffff000000000000
-
 const struct arch_abi arch_arm64 = {
 	.name = "aarch64",
 	.other_names = "arm64 ",
@@ -16,7 +10,7 @@ const struct arch_abi arch_arm64 = {
 			  "x20 x21 x22 x23 x24 x25 x26 x27 x28 x29 lr sp pc",
 	.compat = &arch_arm,
 	.mask = 0x1ffffffff,
-	.not_address = ABOVE_48_BITS,
+	.signs_pointers = true,
 	.elf_machine = EM_AARCH64,
 	.word_size = 8,
 	.ip = 32,

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "core/task/scrub.h"
 
 #include <string.h>
@@ -15,6 +15,7 @@ struct sieve {
 	const struct arch_abi *abi;
 	map_list maps;
 	u64 code_start, code_end; /* around all mappings, to turn most words away at once */
+	u64 code_mask;
 	u64 stack_start, stack_size;
 };
 
@@ -22,7 +23,7 @@ bool keep_full_stacks;
 
 static u64 sift(const struct sieve *sieve, u64 word)
 {
-	u64 address = arch_code_address(sieve->abi, word);
+	u64 address = word & sieve->code_mask;
 
 	if (word - sieve->stack_start < sieve->stack_size)
 		return word;
@@ -31,22 +32,21 @@ static u64 sift(const struct sieve *sieve, u64 word)
 	return maps_find(&tasks.maps, sieve->maps, address) ? word : 0;
 }
 
-static void sieve_init(struct sieve *sieve, const struct record *record)
+static void sieve_init(struct sieve *sieve, const struct record *record, const struct arch_abi *abi)
 {
 	const struct sample *sample = &record->sample;
 	const struct task *process = task_find(sample->pid);
-	const struct arch_abi *abi = arch_of_task(arch_kernel(), sample->user_abi);
-	int sp = arch_register_index(record->event->attr.sample_regs_user, abi->sp);
 
-	*sieve = (struct sieve){ abi, process ? process->maps : 0, UINT64_MAX, 0, 0, 0 };
+	*sieve = (struct sieve){ abi, process ? process->maps : 0, UINT64_MAX };
 	for (map_list i = sieve->maps; i; i = tasks.maps.maps[i].older) {
 		const struct map *map = &tasks.maps.maps[i];
 
 		sieve->code_start = min(sieve->code_start, map->start);
 		sieve->code_end = max(sieve->code_end, map->start + map->length);
 	}
-	if (sp != ARCH_NONE && (u32)sp < sample->user_regs.nr) {
-		sieve->stack_start = sample->user_regs.at[sp] - STACK_BELOW;
+	sieve->code_mask = arch_code_mask(abi, sieve->code_end - 1);
+	if (sample->stack_register) {
+		sieve->stack_start = sample->user_regs.at[sample->stack_register - 1] - STACK_BELOW;
 		sieve->stack_size = STACK_BELOW + sample->stack.size + STACK_ABOVE;
 	}
 }
@@ -85,12 +85,15 @@ static void scrub_stack(const struct sieve *sieve, struct bytes *stack)
 void scrub(struct record *sample)
 {
 	struct bytes *stack = &sample->sample.stack;
+	const struct arch_abi *abi = arch_of_task(arch_kernel(), sample->sample.user_abi);
+	u32 sp = arch_register_index(sample->event->attr.sample_regs_user, abi->sp);
 	struct sieve sieve;
 
+	sample->sample.stack_register = sp < sample->sample.user_regs.nr ? sp + 1 : 0;
 	stack->size = min(stack->size, sample->sample.stack_used);
 	if (keep_full_stacks)
 		return;
-	sieve_init(&sieve, sample);
+	sieve_init(&sieve, sample, abi);
 	scrub_registers(&sieve, sample);
 	scrub_stack(&sieve, stack);
 }

@@ -20,6 +20,7 @@ struct binary {
 	bool has_symtab; /* it is not stripped */
 	bool has_dwarf;
 	Dwarf *dwarf; /* use binary_dwarf() */
+	Dwarf_CFI *eh_frame; /* once the unwinder has needed it */
 };
 
 /* Returns NULL, silently, unless @path is a regular file that holds ELF, compressed or not. */

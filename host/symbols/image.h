@@ -25,7 +25,7 @@ struct image {
 	GArray *symbols;	      /* or NULL */
 	struct source *source;	      /* or NULL */
 	GHashTable *frames;	      /* by address */
-	struct unwind_tables *unwind; /* the unwinder's */
+	GHashTable *steps; /* the unwinder's, by address */
 };
 
 static inline struct image *image_of(const struct object *object)

@@ -54,6 +54,13 @@ const struct mapping *space_find(const struct space *space, u64 address)
 	return mapping && address < mapping->end ? mapping : NULL;
 }
 
+u64 space_last_address(const struct space *space)
+{
+	const struct mapping *last = space ? last_at_or_below(space->mappings, UINT64_MAX) : NULL;
+
+	return last ? last->end - 1 : 0;
+}
+
 static void replace_range(GArray *mappings, const struct mapping *mapping)
 {
 	const struct mapping *all = (struct mapping *)mappings->data;

@@ -28,6 +28,9 @@ void space_map(struct space **space, const struct mapping *mapping);
 /* NULL if nothing is mapped there. The mapping lasts until the space changes. */
 const struct mapping *space_find(const struct space *space, u64 address);
 
+/* The highest address that is mapped, or 0. */
+u64 space_last_address(const struct space *space);
+
 static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
 {
 	return address - mapping->start + mapping->offset;
