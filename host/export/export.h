@@ -20,7 +20,8 @@ struct export_format {
 	/* Writes one recording. */
 	int (*write)(struct session *session, FILE *out);
 
-	/* Writes the summed stacks of any number of recordings, told apart by these PROFILE_ keys. */
+	/* Writes the summed stacks of any number of recordings, told apart by these PROFILE_ keys.
+	 */
 	int (*write_profile)(const struct profile *profile, FILE *out);
 	unsigned int keys;
 };
