@@ -5,7 +5,6 @@
 
 #include "core/lib/message.h"
 
-#define MAX_TABLES  16
 #define EXIT_MISUSE 2
 
 /* Makes the parser stop at --help, so that nothing after it is acted on. */
@@ -34,13 +33,13 @@ static void list_commands(const struct command *const *commands)
 
 static int run(const struct command *command, char **argv)
 {
-	const struct option_entry *tables[MAX_TABLES + 2] = { NULL };
+	const struct option_entry *tables[COMMAND_TABLES_MAX + 2] = { NULL };
 	size_t count = 0;
 	int argc;
 
 	if (command->missing)
 		return not_built(command->name, command->missing);
-	for (; command->options && command->options[count] && count < MAX_TABLES; count++)
+	for (; command->options && command->options[count] && count < COMMAND_TABLES_MAX; count++)
 		tables[count] = command->options[count];
 	tables[count] = help_options;
 

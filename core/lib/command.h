@@ -4,6 +4,8 @@
 
 #include "core/lib/option.h"
 
+#define COMMAND_TABLES_MAX 16
+
 struct command {
 	const char *name;
 	const char *usage; /* what follows the options, such as "[-- COMMAND]" */

@@ -7,7 +7,6 @@
 
 /* Knows how to show some kind of sample. Every member may be NULL. */
 struct script_printer {
-	const struct option_entry *options;
 	/* Runs before the replay. Returns 0 or a reported error. */
 	int (*begin)(struct session *session);
 	/* Takes over a hit, and prints its lines now or later. Returns false if it is not its own.
@@ -24,13 +23,13 @@ struct script_printer {
 
 /*
  * A kind of report. The one that is asked for runs; else the one that best suits the first
- * recording; else the profile. Functions that return an int give 0 or a reported error.
+ * recording. Functions that return an int give 0 or a reported error.
  */
 struct report_kind {
-	const struct option_entry *options; /* or NULL */
-	/* Optional: whether one of its options was given. */
+	const struct option_entry *options;
+	/* Whether one of its options was given. */
 	bool (*asked)(void);
-	/* Optional: above 0 if it should be the default for this recording. The highest wins. */
+	/* Optional: how well it suits this recording. The profile says 1, and the highest wins. */
 	unsigned int (*suits)(const struct session *session);
 	/* Takes in each recording in turn. The session is closed afterwards. */
 	int (*add)(struct session *session);
