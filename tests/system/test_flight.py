@@ -1,0 +1,139 @@
+"""The latency spike, the slow boot and the crash, as docs/flight-recorder.md tells them."""
+
+import os
+import re
+
+import pytest
+
+from recordings import info, share, stacks
+from rig.process import ROOT
+
+# Time is counted in instructions, so a busy machine causes no spike, and idling takes no time.
+OWN_TIME = {"cpus": 1, "qemu": ["-icount", "shift=1,sleep=off"]}
+BOOT_EVENTS = ("trace_event=initcall:*,sched:sched_switch,sched:sched_process_fork,"
+               "sched:sched_process_exec,sched:sched_process_exit")
+SWITCH_ROOT = """#!/bin/sh
+busybox mount -t tmpfs root /mnt
+busybox cp -a /bin /sbin /usr /lib /etc /dev /proc /sys /tmp /run /var /data /root /mnt
+/usr/bin/hot 100
+exec busybox switch_root /mnt /sbin/init
+"""
+SOAK_MINUTES = int(os.environ.get("MOTE_SOAK_MINUTES", 0))
+
+
+def windows(host, ring):
+    return [line for line in host("script", ring).lines if "trigger" in line]
+
+
+@pytest.mark.guests("arm64")
+def test_one_stall_in_a_minute_is_caught_with_its_culprit(boot, host):
+    guest = boot(**OWN_TIME)
+    guest.program("stall")
+    said = guest.run("mote record -a -e cpu-clock -F 199 -g --trigger wakeup:control "
+                     "--longer-than 30ms --before 1s --after 200ms -o /data/ring --size 1M "
+                     "stall 60").stderr
+    assert "(1 window stored)" in said
+    ring = guest.get("/data/ring")
+    [window] = windows(host, ring)
+    assert 44 < float(re.search(r"wakeup:control took ([\d.]+) ms", window)[1]) < 57
+    weights = stacks(host, ring, "--sysroot", guest.sysroot, "--event", "cpu-clock")
+    assert 1.2 / 0.055 < 1 / share(weights, "culprit;", "hold_the_cpu") < 2.5 / 0.04
+
+
+@pytest.mark.guests("x86_64", "arm")
+@pytest.mark.parametrize("trigger, reason", [
+    ("sched:sched_process_exec --filter 'filename ~ \"*/hot\"'", "sched:sched_process_exec"),
+    ("syscall:any --longer-than 1500ms", "syscall:any took"),
+    ("sched:sched_process_exec..sched:sched_process_exit --longer-than 1.5s", "_exit took"),
+])
+def test_kinds_of_trigger(guest, host, trigger, reason):
+    guest.run(f"rm -f /data/window; mote record -e cpu-clock --trigger {trigger} --before 3s "
+              "--size 1M -o /data/window sh -c 'sleep 1.6; hot 50'")
+    assert reason in windows(host, guest.get("/data/window"))[0]
+
+
+def test_nothing_is_stored_until_asked_and_then_it_rearms(guest, host):
+    guest.put("event = cpu-clock\nfreq = 499\ncall-graph = fp\nbefore = 30s\nafter = 10ms\n"
+              "output = /data/asked\nsize = 1M\nflush = 50ms\n", "asked.conf")
+    try:
+        guest.run("mote start -c asked.conf; cp /data/asked armed; hot 300; cmp /data/asked armed")
+        guest.run("mote snapshot")
+        first = guest.get("/data/asked")
+        guest.run("hot -c 1 100; killall -USR2 mote")
+        guest.wait_until("mote status | grep -q 'windows: 2, now armed'")
+        guest.run("hot -t 1 100")
+    finally:
+        guest.run("mote stop")
+    assert share(stacks(host, first, "--sysroot", guest.sysroot), "hot;", "hot_leaf") > 0
+    both = guest.get("/data/asked")
+    assert [line.split()[-1] for line in windows(host, both)] == ["snapshot", "SIGUSR2"]
+    weights = stacks(host, both, "--sysroot", guest.sysroot)
+    assert share(weights, "hot-child;", "hot_leaf") > 0 and share(weights, "hot-thread") == 0
+    assert info(host, both)["damaged_bytes"] == 0
+
+
+@pytest.mark.guests("x86_64", "arm64")
+def test_a_boot_is_recorded_across_switch_root(boot, host):
+    config = "event = cpu-clock\nfreq = 99\ncall-graph = fp\nkmsg\noutput = /data/boot\nsize = 4M\n"
+    guest = boot({"/init": SWITCH_ROOT, "/etc/mote.conf": config,
+                  "/etc/init.d/S15mote": ROOT / "board/common/mote.init"},
+                 append=f"rdinit=/usr/bin/mote {BOOT_EVENTS}")
+    assert "mote" not in guest.read("/proc/1/cmdline").decode()
+    guest.run("mote snapshot; mote stop")
+    ring = guest.get("/data/boot")
+    assert len(info(host, ring)["recordings"]) == 1
+    report = host("report", "--boot", ring).stdout
+    assert all(word in report for word in ("inet_init", "hot", "insmod"))
+    assert "Linux version" in host("script", ring).stdout
+    weights = stacks(host, ring, "--sysroot", guest.sysroot, "--event", "cpu-clock")
+    assert share(weights, "hot;", "hot_leaf") > 0
+
+
+def test_the_boot_goes_on_whatever_is_wrong(boot):
+    guest = boot({"/etc/mote.conf": "output = /data/boot\nevent = no-such-event\n"},
+                 append="rdinit=/usr/bin/mote mote_init=/no/such/init")
+    assert guest.run("mote status", check=False).status == 1
+    assert all(words in guest.console for words in ("mote.conf:2", "booting on", "/no/such/init"))
+
+
+@pytest.mark.parametrize("how, trigger, message", [
+    ("segv", "signal:signal_generate --filter 'sig == 11'", r"crash\[\d+\]: segfault"),
+    ("oom", "oom:mark_victim", r"Killed process \d+ \(crash\)"),
+])
+def test_the_seconds_before_a_crash(guest, host, how, trigger, message):
+    guest.program("crash")
+    guest.run("cd /sys/fs/cgroup; echo +memory >cgroup.subtree_control; mkdir small; "
+              "echo 8M >small/memory.max")
+    try:
+        guest.run(f"rm -f /data/crash; mote record -a -e cpu-clock -F 499 -g --kmsg --trigger "
+                  f"{trigger} --size 1M -o /data/crash sh -c "
+                  f"'(echo 0 >/sys/fs/cgroup/small/cgroup.procs; exec crash {how}); true'")
+    finally:
+        guest.run("cd /sys/fs/cgroup; rmdir small; echo -memory >cgroup.subtree_control")
+    ring = guest.get("/data/crash")
+    script = host("script", "--sysroot", guest.sysroot, ring).stdout
+    assert re.search(f"(?s)last_work.*{message}", script) and windows(host, ring)
+
+
+@pytest.mark.skipif(not SOAK_MINUTES, reason="takes MOTE_SOAK_MINUTES=30 minutes")
+def test_soak(boot, host):
+    guest = boot({"/etc/mote.conf": "event = cpu-clock\nfreq = 499\ncall-graph = fp\nkmsg\n"
+                                    "output = /data/soak\nsize = 128K\n"})
+    guest.run("echo 8192 >/proc/sys/kernel/pid_max; mote start; "
+              "while :; do hot -c 1 -t 1 3; ls / | wc -l; sleep 0.15; done >/dev/null 2>&1 &")
+    pid = guest.run("pidof mote").stdout.strip()
+    readings = []
+    for _ in range(SOAK_MINUTES):
+        status = guest.run(f"sleep 60; cat /proc/{pid}/status; mote status; "
+                           f"echo fds $(ls /proc/{pid}/fd | wc -l); cat /proc/stat").stdout
+        readings.append({word: int(re.search(pattern, status)[1]) for word, pattern in {
+            "rss": r"VmRSS:\s+(\d+)", "fds": r"fds (\d+)", "wraps": r"(\d+) wraps",
+            "lost": r"lost: (\d+)", "pids": r"processes (\d+)"}.items()})
+        print(readings[-1])
+    guest.run("mote stop")
+    settled, last = readings[len(readings) // 3], readings[-1]
+    assert last["fds"] == readings[0]["fds"] and last["rss"] <= settled["rss"] * 1.05
+    assert last["wraps"] >= 100 and last["pids"] > 8192
+
+    lines = host("script", "--sysroot", guest.sysroot, guest.get("/data/soak")).stdout
+    print(len(lines))
