@@ -21,8 +21,8 @@ struct arch_abi {
 	const char *register_names; /* by bit, with spaces between */
 	/* Of the 32-bit tasks under this kernel, or NULL. Its bits index this kernel's mask. */
 	const struct arch_abi *compat;
-	uint64_t mask;	      /* every register that a kernel of this ABI can sample */
-	uint8_t mode_bits; /* the low bits of a code pointer that choose the instruction set */
+	uint64_t mask;	     /* every register that a kernel of this ABI can sample */
+	uint8_t mode_bits;   /* the low bits of a code pointer that choose the instruction set */
 	bool signs_pointers; /* the bits above the address space may hold a signature */
 	uint16_t elf_machine;
 	uint8_t word_size;

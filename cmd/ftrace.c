@@ -12,10 +12,10 @@
 #include "drivers/kernel/tracefs/tracefs.h"
 #include "drivers/source/ftrace/ftrace.h"
 
-#define BUFFER_SIZE (4ull * MIB)
-#define BUFFER_SIZE_MIN	    (8 * KIB)
-#define BUFFER_SIZE_MAX	    (1024 * MIB)
-#define WORD_MAX	    256
+#define BUFFER_SIZE	(4ull * MIB)
+#define BUFFER_SIZE_MIN (8 * KIB)
+#define BUFFER_SIZE_MAX (1024 * MIB)
+#define WORD_MAX	256
 
 #define GRAPH_OPTS "nosleep-time, noirqs, depth=N, thresh=US"
 #define FUNC_OPTS  "call-graph, irq-info"
@@ -158,7 +158,8 @@ static int list_function(void *context, const char *line)
 	buf_add(&name, line, strcspn(line, " "));
 	while (*pattern && fnmatch(*pattern, name.text, 0))
 		pattern++;
-	if ((*pattern || !listing->patterns[0]) && !scan_literal(&line, "__ftrace_invalid_address")) {
+	if ((*pattern || !listing->patterns[0]) &&
+	    !scan_literal(&line, "__ftrace_invalid_address")) {
 		print("%s\n", line);
 		listing->found = true;
 	}
@@ -174,8 +175,9 @@ static int list(char **patterns)
 		return error;
 	error = file_each_line(list_function, &listing, TRACEFS("available_filter_functions"));
 	if (error)
-		return fail(-error, "cannot list the kernel's functions: %m\n"
-				    "it takes root, CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE");
+		return fail(-error,
+			    "cannot list the kernel's functions: %m\n"
+			    "it takes root, CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE");
 	return listing.found ? 0 : fail(ENOENT, "no function that can be traced matches");
 }
 
@@ -195,15 +197,18 @@ static const struct option_entry ftrace_options[] = {
 	OPTION(CALL, "T", "trace-funcs", "GLOBS", add_trace, "trace only these functions"),
 	OPTION(CALL, "N", "notrace-funcs", "GLOBS", add_notrace, "do not trace these"),
 	OPTION(CALL, "G", "graph-funcs", "GLOBS", add_graph, "trace only these and their callees"),
-	OPTION(CALL, "g", "nograph-funcs", "GLOBS", add_nograph, "leave out these and their callees"),
+	OPTION(CALL, "g", "nograph-funcs", "GLOBS", add_nograph,
+	       "leave out these and their callees"),
 	OPTION(CALL, "", "graph-opts", "LIST", set_graph_opts, GRAPH_OPTS),
 	OPTION(UINT, "", "graph-depth", "N", &ftrace_request.depth, "follow calls only N deep"),
 	OPTION(CALL, "", "func-opts", "LIST", set_func_opts, FUNC_OPTS),
 	OPTION(SIZE, "m", "buffer-size", "BYTES", &ftrace_request.buffer_size,
 	       "the kernel's buffer for each CPU (default 4M)"),
-	OPTION(FLAG, "", "inherit", "", &ftrace_request.inherit, "trace new children and threads too"),
+	OPTION(FLAG, "", "inherit", "", &ftrace_request.inherit,
+	       "trace new children and threads too"),
 	OPTION(FLAG, "", "force", "", &ftrace_request.force, "take over a tracer that is in use"),
-	OPTION(FLAG, "F", "funcs", "", &list_functions, "list functions: all, or by the globs given"),
+	OPTION(FLAG, "F", "funcs", "", &list_functions,
+	       "list functions: all, or by the globs given"),
 	OPTION(FLAG, "", "reset", "", &reset, "restore the settings that a killed run left"),
 	OPTION_END,
 };

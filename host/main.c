@@ -26,7 +26,8 @@ int main(int argc, char **argv)
 	/* A closed pipe ends the program quietly, even if the parent ignored the signal. */
 	signal(SIGPIPE, SIG_DFL);
 
-	for_each_registered(host_commands, command) g_ptr_array_add(commands, (void *)command);
+	for_each_registered(host_commands, command)
+		g_ptr_array_add(commands, (void *)command);
 	g_ptr_array_sort(commands, by_name);
 	g_ptr_array_add(commands, NULL);
 

@@ -5,9 +5,11 @@
  */
 #include "core/codec/payload.h"
 
+#define LEAD_JUMP_BITS 20
+
 static struct call *call_at(struct codec *c, u32 depth)
 {
-	return &c->traces->calls[(pick(c->task, NR_CALLS) + depth) % NR_CALLS];
+	return &c->model.traces->calls[(pick(c->task, NR_CALLS) + depth) % NR_CALLS];
 }
 
 static u64 code_depth(struct codec *c, struct payload *payload, bool is_exit, u64 value)
@@ -25,7 +27,8 @@ static u64 code_depth(struct codec *c, struct payload *payload, bool is_exit, u6
 static u64 code_callee(struct codec *c, struct payload *payload, u64 function)
 {
 	struct call *call = payload->call, *caller = call_at(c, c->thread->depth - 2);
-	struct hint hint = { CTX_CALLEE, { caller->path, caller->place, mix64(1, caller->function) } };
+	struct hint hint = { CTX_CALLEE,
+			     { caller->path, caller->place, mix64(1, caller->function) } };
 
 	function = code_address(c, &hint, caller->function, function);
 	call->function = function;
@@ -60,14 +63,17 @@ static u64 code_returner(struct codec *c, struct payload *payload, u64 function)
 static u64 code_stamp(struct codec *c, u32 which, u64 time, u64 stamp)
 {
 	u64 *lead = &c->lane->leads[which];
+	unsigned int length;
 	s64 error;
 
 	stamp = code_delta(c, CASE(CTX_STAMP, which), time + *lead, stamp);
 	error = (s64)(stamp - time - *lead);
-	if (bit_length(error < 0 ? ~error : error) > 20)
+	length = bit_length(error < 0 ? ~error : error);
+	/* The lead creeps by about the error's root, so that an interrupt hardly moves it. */
+	if (length > LEAD_JUMP_BITS)
 		*lead += error;
 	else
-		*lead += (error > 0 ? 1 : -1) * (s64)(1 + (1 << bit_length(error < 0 ? ~error : error) / 2) / 2);
+		*lead += (error > 0 ? 1 : -1) * (s64)(1 + (1 << length / 2) / 2);
 	return stamp;
 }
 

@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include "core/record/fields.h"
 #include "core/record/record.h"
 
 /* Gets each finished payload with its BLOCK_RESTART, BLOCK_SEGMENT and BLOCK_MORE flags. */
@@ -31,7 +32,7 @@ struct encoder_setup {
 
 /* The bytes, aligned to 8, that a codec needs: a constant expression. */
 #define CODEC_MEMORY(model_bits) (CODEC_FIXED_MEMORY + (61u << (model_bits)) / 2)
-#define CODEC_FIXED_MEMORY	 (120 * KIB)
+#define CODEC_FIXED_MEMORY	 ((HAS_RARE_FIELDS ? 68 : 14) * KIB)
 
 /* Its first block starts a segment. @memory need not be clear. */
 struct codec *encoder_init(void *memory, const struct encoder_setup *setup);
@@ -41,8 +42,6 @@ void encoder_put(struct codec *codec, const struct record *record);
 void encoder_flush(struct codec *codec);
 /* Flushes, and forgets the model: the next block has BLOCK_RESTART and @flags. */
 void encoder_restart(struct codec *codec, unsigned int flags);
-/* Trades size for speed, from the next restart on: for when the recorder is falling behind. */
-void encoder_hurry(struct codec *codec, bool hurry);
 
 /* The decoder takes any device's model, and has room for a record. */
 #define DECODER_MEMORY (2 * MIB)

@@ -43,7 +43,3 @@ void encoder_restart(struct codec *c, unsigned int flags)
 	encoder_flush(c);
 	c->rc.flags |= BLOCK_RESTART | flags;
 }
-
-void encoder_hurry(struct codec *c, bool hurry)
-{
-}

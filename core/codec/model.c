@@ -31,8 +31,6 @@ void model_reset(struct codec *c)
 	c->odds = carve(&next, (2 * unit + ODDS_WINDOW) * sizeof(*c->odds));
 	c->text = carve(&next, 2 * unit);
 	c->matches = carve(&next, unit / 4 * sizeof(*c->matches));
-	c->traces = &c->model.traces;
-	c->stacks = &c->model.stacks;
 	memset(&c->model, 0, next - (u8 *)&c->model);
 }
 

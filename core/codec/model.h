@@ -21,21 +21,21 @@
 /* What a CPU did last. */
 struct lane {
 	u64 time;
-	u64 task;  /* pid and tid */
-	u32 tasks; /* a hash of the last two */
-	u32 topic;
-	u64 accounted;
-	u64 leads[2];
-	u8 stale[64];
+	u64 task;      /* pid and tid */
+	u32 tasks;     /* a hash of the last two */
+	u32 topic;     /* of its last payload */
+	u64 accounted; /* the time of its last ROLE_RUNTIME */
+	u64 leads[2];  /* of the graph tracer's clock over the buffer's, at exits and entries */
+	u8 stale[64];  /* the start of its last payload */
 };
 
 /* What a task did last. */
 struct thread {
 	u32 kind, kinds; /* hashes of its last record's kind, and of the last two */
 	u32 leaf;	 /* of its last sample */
-	u32 digest;
-	u64 topic;
-	u32 depth;
+	u32 digest;	 /* of its last payload */
+	u64 topic;	 /* its last ROLE_TOPIC */
+	u32 depth;	 /* in the function graph */
 };
 
 /* The rhythm of one event on one CPU, or in one task if its samples name no CPU. */
@@ -64,27 +64,39 @@ struct slot {
 #define NR_STEPS 1024
 #define NR_CALLS 256
 #define NR_PACES 2048
+
+/* Where an event's plan lies among the steps. */
 struct plan_place {
 	u32 event; /* plus 1 */
-	u32 first, size;
+	u32 first;
+	u32 size; /* of the payload that its steps cover */
 };
+
+/* A function that a task is in. */
 struct call {
 	u64 function, time;
-	u32 place, path;
+	u32 place; /* a hash of it and of the last call that it made */
+	u32 path;  /* the same, with its caller and all its calls so far */
 };
+
+/* What RAW payloads need. */
 struct traces {
 	u32 nr_steps;
 	struct plan_place plans[NR_PLANS];
 	struct step steps[NR_STEPS];
 	struct call calls[NR_CALLS];
 };
+
 #define SHADOW_SIZE (32 * KIB)
-#define NR_HABITS 8192
+#define NR_HABITS   8192
+
+/* What registers and copies of the user stack need. */
 struct stacks {
 	u64 regs[64];
 	u8 shadow[SHADOW_SIZE];
-	u8 habits[NR_HABITS];
+	u8 habits[NR_HABITS]; /* for a place in a frame, the sorts of its last words */
 };
+
 /* A restart clears all of this, and the tables after it. */
 struct model {
 	odds_t more;
@@ -102,10 +114,9 @@ struct model {
 	struct thread threads[NR_THREADS];
 	struct beat beats[NR_BEATS];
 	struct counter counters[NR_COUNTERS];
-	u8 uses[32768];
-	u8 paces[NR_PACES];
-	struct traces traces;
-	struct stacks stacks;
+	u8 paces[NR_PACES]; /* the usual gap before a sort of record, as 8 times its logarithm */
+	struct traces traces[HAS_RARE_FIELDS];
+	struct stacks stacks[HAS_RARE_FIELDS];
 };
 
 struct codec {
@@ -119,11 +130,10 @@ struct codec {
 	struct lane *lane;
 	struct thread *thread;
 	u32 event; /* a hash of its type and event */
-	u64 ip, nearest;
-	u32 next_kind[2];
-	struct traces *traces;
-	struct stacks *stacks;
-	u32 task;  /* a hash of its task */
+	u64 ip;
+	u64 nearest;	  /* the likeliest candidate for the last value */
+	u32 next_kind[2]; /* what its thread's kinds and kind will be */
+	u32 task;	  /* a hash of its task */
 
 	/* The decoder's room for what a record points to. */
 	struct layout layout;

@@ -9,7 +9,7 @@
 
 static void declare_plan(struct codec *c, struct plan_place *place, const struct layout *layout)
 {
-	struct traces *traces = c->traces;
+	struct traces *traces = c->model.traces;
 	struct step *steps;
 	u32 nr = 0, hash = 0;
 
@@ -24,7 +24,8 @@ static void declare_plan(struct codec *c, struct plan_place *place, const struct
 	do {
 		struct step *step = &steps[nr];
 		struct hint hint = { CTX_PLAN, { hash } };
-		u32 code = code_value(c, &hint, 0, step->offset << 16 | step->size << 8 | step->role);
+		u32 code = code_value(c, &hint, 0,
+				      step->offset << 16 | step->size << 8 | step->role);
 
 		*step = (struct step){ code >> 16, code >> 8, bounded(c, (u8)code, NR_ROLES - 1) };
 		if (step->role >= ROLE_NUMBER)
@@ -47,7 +48,8 @@ static u64 code_pid(struct codec *c, struct payload *payload, u32 field, u64 pid
 	} else if (code_flag(c, CASE(THEN(CTX_OWN_PID), field), pid == c->model.pid)) {
 		pid = c->model.pid;
 	} else {
-		struct hint hint = { CTX_OTHER_PID, { mix(mix(field, c->task), c->thread->kinds), mix(field, c->task), field } };
+		u32 key = mix(field, c->task);
+		struct hint hint = { CTX_OTHER_PID, { mix(key, c->thread->kinds), key, field } };
 
 		pid = code_value(c, &hint, c->model.pid, pid);
 		c->model.pid = pid;
@@ -71,6 +73,24 @@ static u64 code_topic(struct codec *c, struct payload *payload, u32 field, u64 v
 	return value;
 }
 
+/* The pid in it is the sample's own, which the XOR takes out. */
+static u64 code_common(struct codec *c, u64 value)
+{
+	struct hint hint = { CTX_COMMON, { mix(c->event, c->thread->kind), c->event } };
+	u64 pid = c->lane->task >> 32 << 32;
+
+	return pid ^ code_value(c, &hint, 0, pid ^ value);
+}
+
+static u64 code_plain(struct codec *c, const struct payload *payload, u32 field, u64 value)
+{
+	u32 story = mix(mix(payload->topic, payload->digest), c->thread->digest);
+	struct hint hint = { CASE(CTX_FIELD, field),
+			     { story, mix(payload->topic, c->task), c->task } };
+
+	return code_value(c, &hint, 0, value);
+}
+
 static u64 code_field(struct codec *c, struct payload *payload, const struct step *step, u64 value)
 {
 	u32 field = c->event + step->offset * HASH_FACTOR;
@@ -78,8 +98,7 @@ static u64 code_field(struct codec *c, struct payload *payload, const struct ste
 
 	switch (step->role) {
 	case ROLE_COMMON:
-		base = c->lane->task >> 32 << 32;
-		return base ^ code_value(c, &(struct hint){ CTX_COMMON, { mix(c->event, c->thread->kind), c->event } }, 0, base ^ value);
+		return code_common(c, value);
 	case ROLE_TOPIC:
 		return code_topic(c, payload, field, value);
 	case ROLE_NEXT_PID:
@@ -98,10 +117,12 @@ static u64 code_field(struct codec *c, struct payload *payload, const struct ste
 			return base;
 		break;
 	default:
-		if (IS_ENABLED(CONFIG_FTRACE) && step->role >= ROLE_ENTRY_DEPTH)
+		/* The other roles of a call mean nothing until its depth is known. */
+		if (IS_ENABLED(CONFIG_FTRACE) && step->role >= ROLE_ENTRY_DEPTH &&
+		    (step->role <= ROLE_EXIT_DEPTH || payload->call))
 			return code_call_field(c, payload, step->role, value);
 	}
-	return code_value(c, &(struct hint){ CASE(CTX_FIELD, field), { mix(mix(payload->topic, payload->digest), c->thread->digest), mix(payload->topic, c->task), c->task } }, 0, value);
+	return code_plain(c, payload, field, value);
 }
 
 /* Codes the bytes from the tail up to @end. */
@@ -137,24 +158,25 @@ static void code_step(struct codec *c, struct payload *payload, const struct ste
 		if (step->role == ROLE_REL_LOC)
 			start += step->offset + step->size;
 		code_tail(c, payload, c->event, start);
-		code_tail(c, payload, payload->topic + c->task, start + ((u32)value >> LOC_SIZE_SHIFT));
+		code_tail(c, payload, payload->topic + c->task,
+			  start + ((u32)value >> LOC_SIZE_SHIFT));
 	}
 }
 
-static void code_steps(struct codec *c, struct record *record, struct payload *payload, const struct step *step)
+static void code_steps(struct codec *c, struct record *record, struct payload *payload,
+		       const struct step *step)
 {
 	for (; step->role != ROLE_END; step++) {
-		/*F*/
 		if (step->role != ROLE_TIME) {
 			code_step(c, payload, step);
 			continue;
 		}
-		code_time(c, record, payload->call ? payload->topic : mix(payload->topic, c->lane->topic));
+		code_time(c, record,
+			  payload->call ? payload->topic : mix(payload->topic, c->lane->topic));
 		payload->time = c->model.time * c->time_unit;
 		if (IS_ENABLED(CONFIG_FTRACE) && payload->call && step[-1].role == ROLE_CALLEE)
 			payload->call->time = payload->time;
 	}
-	/*G*/
 }
 
 void code_payload(struct codec *c, struct record *record)
@@ -162,14 +184,14 @@ void code_payload(struct codec *c, struct record *record)
 	const struct layout *layout = record->layout;
 	struct bytes *raw = &record->sample.raw;
 	struct payload payload = { code_size(c, c->event, raw), raw->size, .topic = c->event };
-	struct plan_place *place = &c->traces->plans[layout->event % NR_PLANS];
+	struct plan_place *place = &c->model.traces->plans[layout->event % NR_PLANS];
 	struct thread *thread = c->thread;
 
-	if (place->event != layout->event + 1)
+	if (place->event != layout->event + 1u)
 		declare_plan(c, place, layout);
 	if (payload.size >= place->size) {
 		payload.tail = place->size;
-		code_steps(c, record, &payload, &c->traces->steps[place->first]);
+		code_steps(c, record, &payload, &c->model.traces->steps[place->first]);
 	} else {
 		code_time(c, record, c->event);
 	}

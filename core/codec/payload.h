@@ -7,11 +7,11 @@
 struct payload {
 	u8 *at;
 	u32 size;
-	u32 tail; /* where the bytes begin that no field has covered yet */
-	u64 time; /* the sample's, once it has been coded */
-	u32 topic; /* a hash of the event and its ROLE_TOPIC field, or of its last pid */
-	u32 pid; /* the last one in it */
-	u32 digest; /* a hash of its fields so far */
+	u32 tail;	   /* where the bytes begin that no field has covered yet */
+	u64 time;	   /* the sample's, once it has been coded */
+	u32 topic;	   /* a hash of the event and its ROLE_TOPIC field, or of its last pid */
+	u32 pid;	   /* the last one in it */
+	u32 digest;	   /* a hash of its fields so far */
 	struct call *call; /* of a function graph's entry or exit */
 };
 

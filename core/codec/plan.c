@@ -58,20 +58,30 @@ static enum role number_role(struct planner *planner, const char *name)
 	return is_first ? ROLE_TOPIC : ROLE_NUMBER;
 }
 
+/* A short array, such as a call's arguments. A stack trace recurs whole, as a name does. */
+static bool holds_numbers(const struct tracepoint_field *array)
+{
+	return array->element_size >= sizeof(u32) &&
+	       array->size <= ELEMENTS_MAX * array->element_size && !ends_in(array->name, "caller");
+}
+
 static void add_field(struct planner *planner, const struct tracepoint_field *field)
 {
 	u32 end = field->offset + field->size;
-	enum role role = ROLE_NAME;
+	enum role role;
 	u32 unit = sizeof(u64);
 
-	if (field->kind == TRACEPOINT_NUMBER)
+	if (field->kind == TRACEPOINT_NUMBER) {
 		role = number_role(planner, field->name);
-	else if (field->kind != TRACEPOINT_ARRAY)
+	} else if (field->kind != TRACEPOINT_ARRAY) {
 		role = field->kind == TRACEPOINT_REL_LOC ? ROLE_REL_LOC : ROLE_DATA_LOC;
-	else if (field->element_size >= sizeof(u32) && field->size <= ELEMENTS_MAX * field->element_size && !ends_in(field->name, "caller"))
-		role = ROLE_NUMBER, unit = min(field->element_size, unit);
-	else
-		role = ends_in(field->name, "comm") ? ROLE_COMM : ROLE_NAME, unit = UINT8_MAX / unit * unit;
+	} else if (holds_numbers(field)) {
+		role = ROLE_NUMBER;
+		unit = min(field->element_size, unit);
+	} else {
+		role = ends_in(field->name, "comm") ? ROLE_COMM : ROLE_NAME;
+		unit = UINT8_MAX / unit * unit;
+	}
 
 	cover(planner, ROLE_GAP, sizeof(u32), field->offset);
 	cover(planner, role, unit, end);
@@ -81,8 +91,9 @@ static void add_field(struct planner *planner, const struct tracepoint_field *fi
 static u32 rank_of(const struct step *step)
 {
 	static const u8 lead[NR_ROLES] = {
-		[ROLE_COMMON] = 5, [ROLE_ENTRY_DEPTH] = 4, [ROLE_EXIT_DEPTH] = 4, [ROLE_TOPIC] = 3,
-		[ROLE_CALLEE] = 3, [ROLE_RETURNER] = 3, [ROLE_TIME] = 2, [ROLE_RETTIME] = 1,
+		[ROLE_COMMON] = 5, [ROLE_ENTRY_DEPTH] = 4, [ROLE_EXIT_DEPTH] = 4,
+		[ROLE_TOPIC] = 3,  [ROLE_CALLEE] = 3,	   [ROLE_RETURNER] = 3,
+		[ROLE_TIME] = 2,   [ROLE_RETTIME] = 1,
 	};
 
 	return lead[step->role];
@@ -100,7 +111,8 @@ void plan_make(struct step *steps, const struct tracepoint *format)
 	struct planner planner = { steps };
 
 	if (format) {
-		planner.is_graph = tracepoint_field(format, "depth") && tracepoint_field(format, "func");
+		planner.is_graph = tracepoint_field(format, "depth") &&
+				   tracepoint_field(format, "func");
 		planner.is_exit = tracepoint_field(format, "overrun");
 		cover(&planner, ROLE_COMMON, COMMON_SIZE, COMMON_SIZE);
 		for (u32 i = 0; i < format->nr_fields; i++)

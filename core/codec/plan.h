@@ -19,11 +19,11 @@ enum role {
 	/* The rest are numbers of at most 8 bytes. */
 	ROLE_NUMBER,
 	ROLE_COMMON, /* the common_ fields together, with the pid in the upper half */
-	ROLE_TOPIC, /* says most about the others: a call's number, a function */
+	ROLE_TOPIC,  /* says most about the others: a call's number, a function */
 	ROLE_PID,
 	ROLE_NEXT_PID, /* the task that runs next on this CPU */
-	ROLE_RUNTIME, /* of the task, since it was last accounted for */
-	ROLE_GAP, /* padding, which the kernel leaves as the payload before had it */
+	ROLE_RUNTIME,  /* of the task, since it was last accounted for */
+	ROLE_GAP,      /* padding, which the kernel leaves as the payload before had it */
 	ROLE_DATA_LOC,
 	ROLE_REL_LOC,
 	ROLE_ENTRY_DEPTH,

@@ -18,14 +18,15 @@
 struct walk {
 	u64 address;
 	u32 word_size;
-	u32 anchor, anchors; /* hashes of the last word that was no zero or stack address, and of two */
-	u32 distance; /* from that word */
-	u32 changes; /* a bit for each word so far */
+	u32 anchor,
+		anchors; /* hashes of the last word that was no zero or stack address, and of two */
+	u32 distance;	 /* from that word */
+	u32 changes;	 /* a bit for each word so far */
 };
 
 void code_regs(struct codec *c, u32 context, u64 *abi, struct words *regs, u32 nr)
 {
-	u64 *at, *last = c->stacks->regs;
+	u64 *at, *last = c->model.stacks->regs;
 	u32 same = 0;
 
 	STORE(c, *abi, code_keyed(c, context, c->task, *abi));
@@ -37,12 +38,10 @@ void code_regs(struct codec *c, u32 context, u64 *abi, struct words *regs, u32 n
 		odds_t *odds = odds_of(c, CASE(context, i + 1));
 
 		same = same << 1 | code_bit(&c->rc, odds + 1 + (same & 3), at[i] == last[i]);
-		if (same & 1)
-			;
-		else if (code_bit(&c->rc, odds, at[i] == c->ip))
-			last[i] = c->ip;
-		else
-			last[i] = code_value(c, &hint, last[i], at[i]);
+		if (!(same & 1))
+			last[i] = code_bit(&c->rc, odds, at[i] == c->ip) ?
+					  c->ip :
+					  code_value(c, &hint, last[i], at[i]);
 		STORE(c, at[i], last[i]);
 	}
 	STORE(c, *regs, ((struct words){ at, nr }));
@@ -74,13 +73,19 @@ static void pass(struct walk *walk, u64 word)
 	walk->address += walk->word_size;
 }
 
-enum { SAME, ZERO, LOCAL, OTHER };
+/* The sorts of word. A habit is 0 where none has been seen. */
+enum {
+	ZERO = 1,
+	LOCAL,
+	OTHER
+};
 
 static u64 code_word(struct codec *c, struct walk *walk, u64 old, u64 word)
 {
-	u8 *habit = &c->stacks->habits[pick(mix(walk->anchor, walk->distance), NR_HABITS)];
+	u8 *habit = &c->model.stacks->habits[pick(mix(walk->anchor, walk->distance), NR_HABITS)];
 	u32 was = !old ? ZERO : is_near(walk, old) ? LOCAL : OTHER;
-	odds_t *odds = odds_of(c, CTX_STACK) + (((*habit & 15) * 3 + was - 1) * 2 + !(walk->changes & 3)) * 4;
+	u32 situation = ((*habit & 15) * 3 + was - 1) * 2 + !(walk->changes & 3);
+	odds_t *odds = odds_of(c, CTX_STACK) + situation * 4;
 	bool changed = code_bit(&c->rc, odds, word != old);
 	u32 sort = was;
 
@@ -109,9 +114,10 @@ static void code_copy(struct codec *c, struct walk *walk, u8 *at, u32 size)
 	u32 lines = 0;
 
 	while (size) {
-		u8 *shadow = &c->stacks->shadow[(start + walk->address) % SHADOW_SIZE];
+		u8 *shadow = &c->model.stacks->shadow[(start + walk->address) % SHADOW_SIZE];
 		u32 part = min(size, LINE_SIZE - walk->address % LINE_SIZE);
-		odds_t *odds = odds_of(c, THEN(CTX_STACK)) + (lines & 15) * 2 + !(walk->changes & 7);
+		odds_t *odds = odds_of(c, THEN(CTX_STACK)) + (lines & 15) * 2 +
+			       !(walk->changes & 7);
 		bool changed = code_bit(&c->rc, odds, memcmp(at, shadow, part));
 
 		for (u32 i = 0; i < part; i += walk->word_size) {
@@ -154,11 +160,14 @@ void code_stack(struct codec *c, struct sample *sample)
 	/* A copy ends with its room, or at the stack's top, which stays where it is. */
 	top = walk.address + sample->stack_size;
 	if (code_flag(c, CASE(CTX_STACK_SIZE, 2), sample->stack_used != sample->stack_size))
-		top = code_keyed(c, CASE(CTX_STACK_SIZE, 3), c->task, walk.address + sample->stack_used);
+		top = code_keyed(c, CASE(CTX_STACK_SIZE, 3), c->task,
+				 walk.address + sample->stack_used);
 	STORE(c, sample->stack_used, top - walk.address);
 	size = min(sample->stack_used, RECORD_MAX);
 	if (code_flag(c, CASE(CTX_STACK_SIZE, 4), sample->stack.size != size))
-		size = bounded(c, code_keyed(c, CASE(CTX_STACK_SIZE, 5), c->task, sample->stack.size), RECORD_MAX);
+		size = bounded(c,
+			       code_keyed(c, CASE(CTX_STACK_SIZE, 5), c->task, sample->stack.size),
+			       RECORD_MAX);
 	at = field_room(c, sample->stack.at, size);
 	STORE(c, sample->stack, ((struct bytes){ at, size }));
 

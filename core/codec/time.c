@@ -30,21 +30,27 @@ static u64 code_units(struct codec *c, u32 context, u64 base, u64 *time)
 	return units;
 }
 
+/* A logarithm, in eighths. */
+static int pace_of(u64 gap)
+{
+	int length = bit_length(gap);
+
+	if (length > 31)
+		return UINT8_MAX;
+	return 8 * length + (length > 3 ? (u32)gap >> (length - 4) & 7 : 0);
+}
+
 void code_time(struct codec *c, struct record *record, u32 context)
 {
 	u32 fields = record_field_bits(record);
 	u64 base = fields & PERF_SAMPLE_CPU && c->lane->time ? c->lane->time : c->model.time;
-
 	u8 *pace = &c->model.paces[pick(context * HASH_FACTOR, NR_PACES)];
 	u64 gap;
-	int length, now;
 
 	if (!(fields & PERF_SAMPLE_TIME))
 		return;
 	gap = code_units(c, CASE(CTX_TIME, *pace >> 2), base, &record->sample.time) - base;
-	length = bit_length(gap);
-	now = length > 31 ? 255 : 8 * length + (length > 3 ? gap >> (length - 4) & 7 : 0);
-	*pace = *pace ? *pace + max(-8, min(8, (now - *pace) / 2)) : now;
+	*pace = *pace ? *pace + max(-8, min(8, (pace_of(gap) - *pace) / 2)) : pace_of(gap);
 }
 
 /* A timer's interrupt comes late by a varying amount, but the timer keeps its own phase. */

@@ -11,6 +11,7 @@
 #define HISTORY_MASK 7
 #define NR_HISTORIES (2 * (HISTORY_MASK + 1))
 #define LINE_BITS    8
+#define REGION_BITS  16
 
 static struct slot *slot_of(struct codec *c, u32 key)
 {
@@ -89,10 +90,8 @@ static u32 next_id(struct codec *c)
 {
 	struct model *model = &c->model;
 
-	do {
-		if (++model->last_id >> c->bits)
-			model->last_id = 1;
-	} while (P[0] && (c->model.uses[model->last_id] >>= 1));
+	if (++model->last_id >> c->bits)
+		model->last_id = 1;
 	model->top_id = max(model->top_id, model->last_id);
 	return model->last_id;
 }
@@ -122,9 +121,11 @@ u64 *code_known(struct codec *c, const struct hint *hint, u64 *value)
 	u32 id, nearest = 0;
 
 	do {
-		struct slot *slot = slot_of(c, mix(hint->keys[search.nr], hint->context + search.nr));
+		struct slot *slot = slot_of(c,
+					    mix(hint->keys[search.nr], hint->context + search.nr));
 
-		id = code_candidate(c, odds + 2 + search.nr * NR_CANDIDATES * NR_HISTORIES, slot, &search, *value);
+		id = code_candidate(c, odds + 2 + search.nr * NR_CANDIDATES * NR_HISTORIES, slot,
+				    &search, *value);
 		nearest = nearest ?: slot->ids[0];
 		search.slots[search.nr++] = slot;
 	} while (!id && search.nr < NR_KEYS && hint->keys[search.nr]);
@@ -133,7 +134,6 @@ u64 *code_known(struct codec *c, const struct hint *hint, u64 *value)
 	for (u32 i = 0; i < search.nr; i++)
 		promote(search.slots[i], id);
 	c->nearest = c->values[nearest];
-	c->model.uses[id] = known ? P[0] : 0;
 	if (!known)
 		return &c->values[id];
 	*value = c->values[id];
@@ -160,30 +160,21 @@ u64 code_keyed(struct codec *c, u32 context, u32 key, u64 value)
 
 u64 code_address(struct codec *c, const struct hint *hint, u64 base, u64 value)
 {
-	u64 *entry = code_known(c, hint, &value);
-	int LB = P[1]?:8, RB=P[2]?:16;
-	u64 line = value >> LB, region = value >> RB;
+	u64 *entry = code_known(c, hint, &value), *new_line;
+	u64 line = value >> LINE_BITS, region = value >> REGION_BITS;
 	struct hint near = { THEN(hint->context), { hint->keys[0], hint->keys[1] } };
-	u64 *new_line, dummy;
 
 	if (!entry)
 		return value;
-	if (P[5]) { near.keys[0] = mix64(1, base >> LB); near.keys[1]=0; if(P[5]==2) {near.keys[1]=near.keys[0]; near.keys[0]=hint->keys[1]?:hint->keys[0];}}
-	new_line = P[3]==2 ? &dummy : code_known(c, &near, &line);
+	new_line = code_known(c, &near, &line);
 	if (new_line) {
+		base >>= REGION_BITS;
 		near.context = THEN(near.context);
-		base >>= RB;
 		near.keys[1] = mix64(1, base);
-		region = code_value(c, &near, base, region);
-		if (P[3]) {
-			line = region;
-			for (int b = RB; b-- > LB;)
-				line = line * 2 + code_bit(&c->rc, &c->trees[pick(mix64(b, line), 2u << c->bits)], value >> b & 1);
-			*new_line = line;
-		} else
-		line = *new_line = region << (RB-LB) | code_raw(&c->rc, RB-LB, line);
+		region = code_value(c, &near, base, region) << (REGION_BITS - LINE_BITS);
+		line = *new_line = region | code_raw(&c->rc, REGION_BITS - LINE_BITS, line);
 	}
 	/* Instructions of a fixed size never use the lowest bits. */
-	line = line << (LB - 2) | code_raw(&c->rc, LB - 2, value >> 2);
+	line = line << (LINE_BITS - 2) | code_raw(&c->rc, LINE_BITS - 2, value >> 2);
 	return *entry = line << 2 | code_tree(&c->rc, odds_of(c, CTX_IP), 2, value);
 }

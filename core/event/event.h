@@ -29,8 +29,8 @@ struct event {
 	bool cpu_wide; /* it is opened once per CPU whatever the target, and never inherited */
 	/* It is opened CPU-wide since it cannot be inherited: the gate keeps the target's hits. */
 	bool targets_only;
-	bool is_trigger; /* --trigger added it */
-	bool watch_only; /* only the trigger sees its hits, as another event records them */
+	bool is_trigger;    /* --trigger added it */
+	bool watch_only;    /* only the trigger sees its hits, as another event records them */
 	u32 segment;	    /* the last one that described it */
 	const char *filter; /* for the kernel, in tracefs syntax */
 	const char *cgroup; /* -G: a path below the mount point */

@@ -68,7 +68,7 @@ struct sample {
 	u64 stack_size;	    /* the room in the record */
 	struct bytes stack; /* may be cut shorter than the room: the rest is then zero */
 	u64 stack_used;	    /* dyn_size */
-	u8 stack_register; /* a hint for the encoder: 1 + the place of sp in user_regs, or 0 */
+	u8 stack_register;  /* a hint for the encoder: 1 + the place of sp in user_regs, or 0 */
 	u64 weight;	    /* of WEIGHT or WEIGHT_STRUCT */
 	u64 data_src;
 	u64 transaction;

@@ -31,8 +31,7 @@ static const struct export_format *choose_format(void)
 	g_autoptr(GString) names = g_string_new(NULL);
 	const struct export_format *format;
 
-	for_each_registered(export_formats, format)
-	{
+	for_each_registered(export_formats, format) {
 		if (is_chosen(format))
 			return format;
 		g_string_append_printf(names, names->len ? ", %s" : "%s", format->name);

@@ -17,8 +17,8 @@
 
 struct cpu {
 	u8 *page;
-	u32 used; /* of the page's data */
-	u64 time; /* of its last entry */
+	u32 used;      /* of the page's data */
+	u64 time;      /* of its last entry */
 	GArray *pages; /* their numbers in the temporary file */
 	bool missed;
 	u64 nr_missed;
@@ -95,7 +95,8 @@ static void put_entry(struct writer *writer, struct cpu *cpu, u64 time, struct b
 		delta = 0;
 	}
 	put_word(writer, cpu,
-		 (words > FTRACE_TYPE_DATA_MAX ? FTRACE_TYPE_LONG : words) | delta << FTRACE_TYPE_BITS);
+		 (words > FTRACE_TYPE_DATA_MAX ? FTRACE_TYPE_LONG : words) |
+			 delta << FTRACE_TYPE_BITS);
 	if (words > FTRACE_TYPE_DATA_MAX)
 		put_word(writer, cpu, (words + 1) * WORD);
 	put(writer, cpu, payload.at, payload.size);
@@ -147,7 +148,8 @@ static char *kallsyms_text(const struct session *session)
 	GString *text = g_string_new(NULL);
 
 	for (unsigned int i = 0; i < symbols->len; i++) {
-		const struct kernel_symbol *symbol = &g_array_index(symbols, struct kernel_symbol, i);
+		const struct kernel_symbol *symbol = &g_array_index(symbols, struct kernel_symbol,
+								    i);
 		u64 end = symbol->address + symbol->size;
 
 		g_string_append_printf(text, "%llx t %s", symbol->address, symbol->name);
@@ -196,7 +198,8 @@ static int write_file(struct writer *writer, const struct session *session, FILE
 	u32 size = writer->layout.size;
 
 	if (!writer->nr_cpus)
-		return fail(ENODATA, "none of the samples is a tracepoint's or a function tracer's");
+		return fail(ENODATA,
+			    "none of the samples is a tracepoint's or a function tracer's");
 	for (struct cpu *cpu = writer->cpus; cpu < end; cpu++)
 		end_page(writer, cpu);
 	if (fflush(writer->spool) || ferror(writer->spool))

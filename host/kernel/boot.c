@@ -48,7 +48,8 @@ static int take_hit(void *context, const struct hit *hit)
 		g_array_index(initcalls, struct step, initcalls->len - 1) = (struct step){
 			.name = kernel_function(hit->session, function),
 			.start = hit->time,
-			.duration = sched_tasks_span(&tasks, hit->time, hit->session->totals.last_time),
+			.duration = sched_tasks_span(&tasks, hit->time,
+						     hit->session->totals.last_time),
 			.cpu_time = cpu_time,
 		};
 		g_hash_table_insert(context, tid, GUINT_TO_POINTER(initcalls->len));
@@ -58,7 +59,7 @@ static int take_hit(void *context, const struct hit *hit)
 	step->finished = true;
 	step->duration = sched_tasks_span(&tasks, step->start, hit->time);
 	step->cpu_time = cpu_time < step->cpu_time || cpu_time == NEVER ? NEVER :
-									 cpu_time - step->cpu_time;
+									  cpu_time - step->cpu_time;
 	step->number = tracepoint_number(tracepoint_field(format, "ret"), hit->sample->raw);
 	g_hash_table_remove(context, tid);
 	return 0;
@@ -77,13 +78,15 @@ static void gather_processes(const struct session *session)
 		struct step step = {
 			.name = task->program ?: task->comm,
 			.start = task->start,
-			.duration = sched_tasks_span(&tasks, task->start, task->end ?: session->totals.last_time),
+			.duration = sched_tasks_span(&tasks, task->start,
+						     task->end ?: session->totals.last_time),
 			.cpu_time = timed ? task->time[TASK_RUNNING] : NEVER,
 			.number = task->pid,
 			.finished = task->end,
 		};
 
-		if (!task->shown || (!task->program && (task->tid == KTHREADD || task->parent == KTHREADD)))
+		if (!task->shown ||
+		    (!task->program && (task->tid == KTHREADD || task->parent == KTHREADD)))
 			continue;
 		if (task->pid != task->tid && index) {
 			g_array_index(processes, struct step, index - 1).cpu_time +=
@@ -126,7 +129,8 @@ static void print_steps(const GArray *steps, unsigned int limit, const char *tit
 	for (unsigned int i = 0; i < min(steps->len, limit); i++) {
 		const struct step *step = &g_array_index(steps, struct step, i);
 
-		printf("%11.6f", (double)time_to_buffer(step->start, tasks.boot_offset) / NSEC_PER_SEC);
+		printf("%11.6f",
+		       (double)time_to_buffer(step->start, tasks.boot_offset) / NSEC_PER_SEC);
 		print_time(12, step->duration, NSEC_PER_MSEC);
 		putchar(step->finished ? ' ' : '+');
 		if (step->cpu_time == NEVER || (are_calls && !step->finished))
@@ -167,7 +171,8 @@ static bool asked(void)
 }
 
 static const struct option_entry options[] = {
-	OPTION(FLAG, "", "boot", "", &wanted, "initcalls and processes by start, duration and CPU time"),
+	OPTION(FLAG, "", "boot", "", &wanted,
+	       "initcalls and processes by start, duration and CPU time"),
 	OPTION_END,
 };
 

@@ -136,7 +136,8 @@ static int add(struct session *session)
 	};
 
 	if (!suits(session))
-		return fail(ENODATA, "%s has no function calls\nrecord them with 'mote ftrace -o FILE'",
+		return fail(ENODATA,
+			    "%s has no function calls\nrecord them with 'mote ftrace -o FILE'",
 			    session->path);
 	if (!functions)
 		functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -148,8 +149,9 @@ static int compare_functions(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;
 
-	return descending(a->total, b->total) ?: descending(a->calls, b->calls) ?:
-						 strcmp(a->name, b->name);
+	return descending(a->total, b->total)	      ?:
+		       descending(a->calls, b->calls) ?:
+							strcmp(a->name, b->name);
 }
 
 static int print_report(void)
@@ -159,8 +161,8 @@ static int print_report(void)
 	printf("# %u kernel functions", g_hash_table_size(functions));
 	if (timed)
 		printf("; times are %s the time asleep\n#\n#%9s %15s %15s %13s %13s",
-		       without_sleep ? "without" : "with", "Calls", "Total us", "Self us", "Mean us",
-		       "Max us");
+		       without_sleep ? "without" : "with", "Calls", "Total us", "Self us",
+		       "Mean us", "Max us");
 	else
 		printf("\n#\n#%9s", "Calls");
 	printf("  Function\n");

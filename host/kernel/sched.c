@@ -8,7 +8,7 @@
 #include "host/kernel/text.h"
 #include "host/views/hooks.h"
 
-#define STACKS_PER_TASK 3
+#define STACKS_PER_TASK	 3
 #define FRAMES_PER_STACK 24
 
 static bool wanted;
@@ -23,9 +23,10 @@ static bool has_switches(const struct session *session)
 static unsigned int suits(const struct session *session)
 {
 	for (unsigned int i = 0; i < session->nr_events; i++)
-		if (session->event_samples[i] && session->events[i].attr.type != PERF_TYPE_TRACEPOINT)
+		if (session->event_samples[i] &&
+		    session->events[i].attr.type != PERF_TYPE_TRACEPOINT)
 			return 0;
-	return has_switches(session);
+	return 2 * has_switches(session);
 }
 
 static int add(struct session *session)
@@ -45,7 +46,8 @@ static int compare_tasks(const void *left, const void *right)
 {
 	const struct sched_task *a = *(void *const *)left, *b = *(void *const *)right;
 
-	return descending(a->time[TASK_RUNNING], b->time[TASK_RUNNING]) ?: descending(b->tid, a->tid);
+	return descending(a->time[TASK_RUNNING], b->time[TASK_RUNNING]) ?:
+									  descending(b->tid, a->tid);
 }
 
 static void print_task(const struct sched_task *task)
@@ -89,7 +91,8 @@ static void print_stack(const struct stack *stack)
 
 static void print_stacks(const struct sched_task *task)
 {
-	g_autoptr(GList) stacks = g_list_sort(g_hash_table_get_values(task->off_cpu), compare_stacks);
+	g_autoptr(GList)
+		stacks = g_list_sort(g_hash_table_get_values(task->off_cpu), compare_stacks);
 	unsigned int shown = 0;
 
 	for (const GList *row = stacks; row && shown < STACKS_PER_TASK; row = row->next) {

@@ -35,7 +35,8 @@ static int begin(struct session *session)
 
 static bool lines(const struct hit *hit)
 {
-	return graph_put(&graph, hit->event, hit->sample, hit->task->named ? hit->task->comm : NULL);
+	return graph_put(&graph, hit->event, hit->sample,
+			 hit->task->named ? hit->task->comm : NULL);
 }
 
 static void flush(void)

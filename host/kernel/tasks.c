@@ -19,7 +19,8 @@ static u64 number(const struct hit *hit, const char *name)
 
 static const char *text(const struct hit *hit, const char *name)
 {
-	const struct tracepoint_field *field = tracepoint_field(hit->event->layout.tracepoint, name);
+	const struct tracepoint_field *field = tracepoint_field(hit->event->layout.tracepoint,
+								name);
 	struct bytes bytes = tracepoint_text(field, hit->sample->raw);
 
 	return bytes.size ? printable((const char *)bytes.at, bytes.size) : NULL;
@@ -60,7 +61,8 @@ static struct sched_task *find_task(struct sched_tasks *tasks, u32 tid, const ch
 
 u64 sched_tasks_span(const struct sched_tasks *tasks, u64 from, u64 to)
 {
-	return time_to_buffer(max(from, to), tasks->boot_offset) - time_to_buffer(from, tasks->boot_offset);
+	return time_to_buffer(max(from, to), tasks->boot_offset) -
+	       time_to_buffer(from, tasks->boot_offset);
 }
 
 /* The part of the span up to @now that the filters admit, or NEVER if they admit none. */
@@ -77,7 +79,8 @@ static u64 admitted_span(const struct sched_tasks *tasks, const struct sched_tas
 		       NEVER;
 }
 
-static void enter(struct sched_tasks *tasks, struct sched_task *task, enum task_state state, u32 cpu)
+static void enter(struct sched_tasks *tasks, struct sched_task *task, enum task_state state,
+		  u32 cpu)
 {
 	u64 now = tasks->session->time, span;
 
@@ -147,7 +150,8 @@ static void on_switch(struct sched_tasks *tasks, const struct hit *hit)
 			tasks->saw_stacks = true;
 		}
 	}
-	switch_in(tasks, find_task(tasks, number(hit, "next_pid"), text(hit, "next_comm")), hit->cpu);
+	switch_in(tasks, find_task(tasks, number(hit, "next_pid"), text(hit, "next_comm")),
+		  hit->cpu);
 }
 
 /* Both sched_waking and sched_wakeup come here, and the earlier counts. */
@@ -232,7 +236,8 @@ static void on_switch_record(struct sched_tasks *tasks, const struct record *rec
 	if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT))
 		switch_in(tasks, find_task(tasks, tid, NULL), cpu);
 	else if (task && task->state == TASK_RUNNING)
-		enter(tasks, find_task(tasks, tid, NULL), preempted ? TASK_PREEMPTED : TASK_ASLEEP, cpu);
+		enter(tasks, find_task(tasks, tid, NULL), preempted ? TASK_PREEMPTED : TASK_ASLEEP,
+		      cpu);
 }
 
 static int take_record(void *context, const struct record *record)
@@ -245,8 +250,8 @@ static int take_record(void *context, const struct record *record)
 		note = note_of(record, &size);
 	if ((note && note->b != LOSS_NAMES) || record->type == PERF_RECORD_LOST)
 		tasks->losses++;
-	else if (record->layout &&
-		 (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE))
+	else if (record->layout && (record->type == PERF_RECORD_SWITCH ||
+				    record->type == PERF_RECORD_SWITCH_CPU_WIDE))
 		on_switch_record(tasks, record);
 	return 0;
 }
@@ -305,5 +310,6 @@ u64 sched_tasks_cpu_time(const struct sched_tasks *tasks, u32 tid)
 
 	if (!task || task->state != TASK_RUNNING || task->losses != tasks->losses)
 		return NEVER;
-	return task->time[TASK_RUNNING] + sched_tasks_span(tasks, task->since, tasks->session->time);
+	return task->time[TASK_RUNNING] +
+	       sched_tasks_span(tasks, task->since, tasks->session->time);
 }

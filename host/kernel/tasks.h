@@ -51,7 +51,7 @@ struct sched_task {
 struct sched_tasks {
 	GPtrArray *all; /* in order of appearance; a tid that is used again is a new task */
 	bool saw_wakeups, saw_stacks;
-	s64 boot_offset; /* spans are measured on the clock that time_to_buffer() gives with it */
+	s64 boot_offset;   /* spans are measured on the clock that time_to_buffer() gives with it */
 	u64 unseen_starts; /* switches away from a task that was not seen to get the CPU */
 
 	/* The rest is for tasks.c alone. */

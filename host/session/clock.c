@@ -12,7 +12,10 @@
 /* The note of a setting may have been lost, but no drift is as large as this. */
 #define DRIFT_MAX NSEC_PER_SEC
 
-enum { NOTE_CLOCK_SET = 1, NOTE_CLOCK_RESUMED };
+enum {
+	NOTE_CLOCK_SET = 1,
+	NOTE_CLOCK_RESUMED
+};
 
 struct reference {
 	u64 time;

@@ -58,7 +58,8 @@ void describe_namespaces(struct session *session, const struct record *record, G
 void describe_read(struct session *session, const struct record *record, GString *text)
 {
 	for (size_t i = 1; i < record->body.size / sizeof(u64); i++)
-		g_string_append_printf(text, i == 1 ? " values=%llu" : ",%llu", words_of(record)[i]);
+		g_string_append_printf(text, i == 1 ? " values=%llu" : ",%llu",
+				       words_of(record)[i]);
 }
 
 void describe_aux(struct session *session, const struct record *record, GString *text)
@@ -145,7 +146,8 @@ void describe_note_event(struct session *session, const struct record *record, G
 		return;
 	attr = &session->events[index].attr;
 	g_string_append_printf(
-		text, " name=%s type=%u config=0x%llx %s=%llu sample_type=0x%llx read_format=0x%llx",
+		text,
+		" name=%s type=%u config=0x%llx %s=%llu sample_type=0x%llx read_format=0x%llx",
 		session->events[index].name, attr->type, attr->config,
 		attr->freq ? "freq" : "period", attr->sample_period, attr->sample_type,
 		attr->read_format);

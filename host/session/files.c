@@ -13,7 +13,8 @@ static bool has_room(const struct session *session, size_t size)
 	const struct survey *survey = session->survey;
 
 	return survey->file_bytes + size <= SESSION_FILES_MAX &&
-	       g_hash_table_size(session->files) + g_hash_table_size(survey->unfinished) < FILES_MAX;
+	       g_hash_table_size(session->files) + g_hash_table_size(survey->unfinished) <
+		       FILES_MAX;
 }
 
 /* Every segment repeats its files, so one that damage has cut gets another chance. */

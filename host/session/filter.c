@@ -51,8 +51,8 @@ static int add_patterns(GPtrArray **patterns, const char *option, const char *te
 			continue;
 		g_ptr_array_add(*patterns, g_strstrip(g_strndup(start, at - start)));
 		if (!*(char *)(*patterns)->pdata[(*patterns)->len - 1])
-			return misuse("bad value '%s' for --%s\ngive names with commas between", text,
-				      option);
+			return misuse("bad value '%s' for --%s\ngive names with commas between",
+				      text, option);
 		if (!*at)
 			return 0;
 		start = at + 1;
@@ -155,7 +155,8 @@ bool filter_admits(const struct session *session, u64 time, const struct task *t
 	filter_time_range(session, &first, &last);
 	if (time < first || time > last || (cpu != UNKNOWN_ID && !is_in(cpus, cpu)))
 		return false;
-	return !task || (is_in(pids, task->pid) && is_in(tids, task->tid) && admits_comm(task->comm));
+	return !task ||
+	       (is_in(pids, task->pid) && is_in(tids, task->tid) && admits_comm(task->comm));
 }
 
 /* "cycles" also means "cycles:u" and "cycles/period=1000/", and "sched" all of "sched:*". */

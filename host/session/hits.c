@@ -31,7 +31,8 @@ static void learn_ids(struct counters *counters, const struct session *session, 
 	struct bytes ids = session_file(session, name);
 
 	for (size_t at = 0; at + sizeof(u64) <= ids.size; at += sizeof(u64))
-		g_hash_table_insert(counters->owners, (void *)(ids.at + at), &session->events[index]);
+		g_hash_table_insert(counters->owners, (void *)(ids.at + at),
+				    &session->events[index]);
 }
 
 struct counters *counters_new(const struct session *session)
@@ -125,10 +126,9 @@ static const struct task *task_of(struct session *session, const struct record *
 	if (!(record->layout->sample_type & PERF_SAMPLE_TID))
 		return session_task(session, UNKNOWN_ID, UNKNOWN_ID);
 	/* ftrace's buffer has only the tid. */
-	return session_task(session,
-			    record->event->flags & NOTE_EVENT_FTRACE ? UNKNOWN_ID :
-								       record->sample.pid,
-			    record->sample.tid);
+	return session_task(
+		session, record->event->flags & NOTE_EVENT_FTRACE ? UNKNOWN_ID : record->sample.pid,
+		record->sample.tid);
 }
 
 int hits_of_sample(struct session *session, struct counters *counters, const struct record *record,

@@ -7,7 +7,7 @@
 
 /* The bytes of one line of kernel code that have been patched. */
 struct patch {
-	u64 line; /* its address over LINE_SIZE */
+	u64 line;  /* its address over LINE_SIZE */
 	u64 known; /* a bit for each */
 	u8 bytes[LINE_SIZE];
 };
@@ -80,8 +80,8 @@ void *machine_entry(struct machine *machine, GHashTable *table, u64 key, size_t 
 static void set_meaning(struct machine *machine, GHashTable *table, const struct record *record,
 			const void *meaning)
 {
-	struct named *named =
-		machine_entry(machine, table, *(const u64 *)record->body.at, sizeof(*named));
+	struct named *named = machine_entry(machine, table, *(const u64 *)record->body.at,
+					    sizeof(*named));
 
 	named->meaning = meaning;
 }

@@ -39,8 +39,8 @@ static void map_in_kernel(struct session *session, struct mapping *mapping, cons
 		kernel_map_text(kernel, mapping, path + strlen(KERNEL_PATH));
 	} else if (*path == '[' || *path == '/') {
 		mapping->offset = 0;
-		mapping->image =
-			image_get(OBJECT_MODULE, path, build_id ?: listed_build_id(session, path));
+		mapping->image = image_get(OBJECT_MODULE, path,
+					   build_id ?: listed_build_id(session, path));
 		kernel_map_module(kernel, mapping);
 	}
 }

@@ -89,11 +89,11 @@ void moment_describe(const struct moment *moment, GString *text)
 		break;
 	case MOMENT_SINK_LOSS:
 	case MOMENT_SIDE_BAND_LOSS:
-		g_string_append_printf(
-			text, "the sink was too slow for %s",
-			how_many(moment,
-				 moment->kind == MOMENT_SINK_LOSS ? "sample" : "side-band record")
-				.text);
+		g_string_append_printf(text, "the sink was too slow for %s",
+				       how_many(moment, moment->kind == MOMENT_SINK_LOSS ?
+								"sample" :
+								"side-band record")
+					       .text);
 		break;
 	case MOMENT_DAMAGE:
 		g_string_append_printf(text, "%s could not be read", how_many(moment, "byte").text);

@@ -143,7 +143,8 @@ static int add_hit(void *context, const struct hit *hit)
 
 int profile_add(struct profile *profile, struct session *session)
 {
-	g_autofree struct profile_event **events = g_new(struct profile_event *, session->nr_events);
+	g_autofree struct profile_event **events = g_new(struct profile_event *,
+							 session->nr_events);
 	struct adding adding = { profile, events, NEVER };
 	int error;
 

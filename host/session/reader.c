@@ -101,8 +101,9 @@ static int decode_run(struct reader *reader)
 
 		reader->allowance -= cost_of(&record);
 		if (reader->allowance < 0)
-			return fail(E2BIG, "the recording decodes to far more than its size can hold\n"
-					   "no mote has written it");
+			return fail(E2BIG,
+				    "the recording decodes to far more than its size can hold\n"
+				    "no mote has written it");
 		result = report_damage(reader) ?: reader->take(reader->context, &record);
 		if (result)
 			return result;

@@ -73,7 +73,8 @@ static int give_record(void *context, struct record *record, const struct place 
 	result = replay->record ? replay->record(replay->context, record) : 0;
 	if (result || !replay->hit || !record_is_sample(record) || !record->event)
 		return result;
-	return hits_of_sample(session, playing->counters, record, place->thinning, give_hit, playing);
+	return hits_of_sample(session, playing->counters, record, place->thinning, give_hit,
+			      playing);
 }
 
 /* The factor goes by the order of the stream. Where it may have been missed, it is told again. */

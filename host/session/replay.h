@@ -81,5 +81,6 @@ const struct stack *hit_exact_stack(const struct hit *hit);
 /* The function at @address, never NULL nor inlined. A NULL @task means the kernel. */
 const struct frame *session_frame(struct session *session, const struct task *task, u64 address);
 
-/* Copies the kernel's code at @address as far as TEXT_POKEs have told it. Returns how many bytes. */
+/* Copies the kernel's code at @address as far as TEXT_POKEs have told it. Returns how many bytes.
+ */
 size_t session_patched_text(const struct session *session, u64 address, u8 *bytes, size_t size);

@@ -25,7 +25,8 @@ static int choose_recording(const char *text)
 const struct option_entry session_options[] = {
 	OPTION(CALL, "", "recording", "N", choose_recording,
 	       "read this one of a ring's recordings (default: the newest)"),
-	OPTION(FLAG, "v", "verbose", "", &messages.verbose, "say more, such as which files are used"),
+	OPTION(FLAG, "v", "verbose", "", &messages.verbose,
+	       "say more, such as which files are used"),
 	OPTION_END,
 };
 
@@ -64,7 +65,8 @@ int session_open_number(struct session **session, const char *path, u32 number)
 		error = fail(ENOENT, "'%s' has no recording %u\nits only one is %u", input->name,
 			     number, oldest);
 	else
-		error = fail(ENOENT, "'%s' has no recording %u\nits oldest is %u, and its newest %u",
+		error = fail(ENOENT,
+			     "'%s' has no recording %u\nits oldest is %u, and its newest %u",
 			     input->name, number, oldest, newest);
 	input_close(input);
 	return error;
@@ -81,7 +83,8 @@ int session_open_argument(struct session **session, int argc, char **argv)
 	if (!argc)
 		return misuse("no recording is named\ngive its path, or - for standard input");
 	if (argc > 1)
-		return misuse("'%s' is one word too many: this command reads one recording", argv[1]);
+		return misuse("'%s' is one word too many: this command reads one recording",
+			      argv[1]);
 	return session_open(session, argv[0]);
 }
 
@@ -98,6 +101,13 @@ void session_close(struct session *session)
 const char *session_fact(const struct session *session, const char *key)
 {
 	return g_hash_table_lookup(session->survey->fact_values, key);
+}
+
+const struct arch_abi *session_kernel(const struct session *session)
+{
+	const char *machine = session_fact(session, "machine");
+
+	return machine ? arch_find(machine) : NULL;
 }
 
 struct event *session_event(const struct session *session, const char *name)

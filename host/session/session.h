@@ -9,6 +9,7 @@
 
 #include <glib.h>
 
+#include "arch/arch.h"
 #include "core/event/event.h"
 #include "core/lib/option.h"
 #include "host/input/input.h"
@@ -57,8 +58,8 @@ enum moment_kind {
 struct moment {
 	enum moment_kind kind;
 	u64 time;
-	u64 until;	  /* of damage: the time of the next good record, or 0 */
-	u64 value;	  /* a count, 0 if unknown; or the factor, date, writer's pid or log level */
+	u64 until; /* of damage: the time of the next good record, or 0 */
+	u64 value; /* a count, 0 if unknown; or the factor, date, writer's pid or log level */
 	const char *text; /* printable and interned, or NULL */
 };
 
@@ -109,6 +110,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(session_t, session_close)
 
 /* The last value of a NOTE_INFO key, or NULL. */
 const char *session_fact(const struct session *session, const char *key);
+/* The ABI of the device's kernel, or NULL. */
+const struct arch_abi *session_kernel(const struct session *session);
 /* A NOTE_FILE's bytes, followed by a NUL that is not counted; at is NULL if there is none. */
 struct bytes session_file(const struct session *session, const char *name);
 /* The first event of that name, or NULL. */

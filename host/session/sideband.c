@@ -11,7 +11,7 @@
 #define MAPPING IDS "start:x8 length:x8 offset:x8 "
 #define FAMILY	"pid:d4 ppid:d4 tid:d4 ptid:d4 time:u8 "
 
-#define KIND(type, ...) [PERF_RECORD_##type] = { "PERF_RECORD_" #type, __VA_ARGS__ }
+#define KIND(type, ...)		   [PERF_RECORD_##type] = { "PERF_RECORD_" #type, __VA_ARGS__ }
 #define TOOL(number, name, fields) [number] = { "PERF_RECORD_" #name, fields }
 #define NOTE(type, fields, describe) \
 	[NOTE_##type - NOTE_EVENT] = { "MOTE_" #type, fields, FAMILY_OTHER, NULL, describe }

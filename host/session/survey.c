@@ -87,7 +87,8 @@ static void take_facts(struct session *session, const char *text, size_t size)
 	for (const char *end = text + size, *line_end; text < end; text = line_end + 1) {
 		line_end = memchr(text, '\n', end - text) ?: end;
 		if (session->facts->len >= SESSION_FACTS_MAX) {
-			survey_notice(session, "the recording has too many facts: some are left out");
+			survey_notice(session,
+				      "the recording has too many facts: some are left out");
 			return;
 		}
 		add_fact(session, text, line_end - text);

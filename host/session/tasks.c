@@ -109,7 +109,8 @@ void act_on_fork(struct session *session, const struct record *record)
 
 const struct frame *session_frame(struct session *session, const struct task *task, u64 address)
 {
-	const struct frame *frame = task ? space_frame(*process_space(session, task->pid), address) :
+	const struct frame *frame = task ? space_frame(*process_space(session, task->pid),
+						       address) :
 					   kernel_frame(session->machine->kernel, address);
 
 	while (frame->inlined_into)

@@ -19,7 +19,7 @@ struct binary {
 	bool has_code;	 /* it is not a file of debug data alone */
 	bool has_symtab; /* it is not stripped */
 	bool has_dwarf;
-	Dwarf *dwarf; /* use binary_dwarf() */
+	Dwarf *dwarf;	     /* use binary_dwarf() */
 	Dwarf_CFI *eh_frame; /* once the unwinder has needed it */
 };
 

@@ -21,11 +21,11 @@ struct image {
 	struct binary *code; /* with the instructions and .eh_frame, or NULL */
 	struct binary
 		*debug; /* with the most symbols; it may be the same, and is NULL only if that is */
-	const char *rejected;	      /* a file at its path that has another build id, or NULL */
-	GArray *symbols;	      /* or NULL */
-	struct source *source;	      /* or NULL */
-	GHashTable *frames;	      /* by address */
-	GHashTable *steps; /* the unwinder's, by address */
+	const char *rejected;  /* a file at its path that has another build id, or NULL */
+	GArray *symbols;       /* or NULL */
+	struct source *source; /* or NULL */
+	GHashTable *frames;    /* by address */
+	GHashTable *steps;     /* the unwinder's, by address */
 };
 
 static inline struct image *image_of(const struct object *object)

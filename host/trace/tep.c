@@ -24,13 +24,6 @@ const char *event_system(const struct event *event)
 	return colon ? printable(event->name, colon - event->name) : g_intern_string("named");
 }
 
-const struct arch_abi *session_kernel(const struct session *session)
-{
-	const char *machine = session_fact(session, "machine");
-
-	return machine ? arch_find(machine) : NULL;
-}
-
 unsigned int kernel_long_size(const struct session *session)
 {
 	struct tracepoint_field fields[TRACEPOINT_MAX_FIELDS];

@@ -4,15 +4,12 @@
 
 #include <event-parse.h>
 
-#include "arch/arch.h"
 #include "host/session/session.h"
 
 /* The text of @event's format; at is NULL if it has none. */
 struct bytes event_format(const struct session *session, const struct event *event);
 /* The system that it belongs to, such as "sched". It is interned. */
 const char *event_system(const struct event *event);
-/* The ABI of the device's kernel, or NULL. */
-const struct arch_abi *session_kernel(const struct session *session);
 /* The bytes in a long of the device's kernel, and in one of its pages. */
 unsigned int kernel_long_size(const struct session *session);
 unsigned int kernel_page_size(const struct session *session);

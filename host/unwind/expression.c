@@ -103,5 +103,6 @@ bool expression_fetch(struct walker *walker, struct expression expression, u64 c
 	if (!expression_value(walker, expression, cfa, value))
 		return false;
 	last = expression.ops[expression.nr_ops - 1].atom;
-	return last == DW_OP_stack_value || last == DW_OP_regx || walker_read(walker, *value, value);
+	return last == DW_OP_stack_value || last == DW_OP_regx ||
+	       walker_read(walker, *value, value);
 }

@@ -68,8 +68,8 @@ static bool leave_signal(const struct arch_signal_frame *frame, struct walker *w
 	for (int bit = 0; bit < abi->nr_registers; bit++) {
 		int word = frame->words ? frame->words[bit] : bit;
 
-		if (word != ARCH_NONE &&
-		    !walker_read(walker, saved + (u64)word * abi->word_size, &walker->registers[bit]))
+		if (word != ARCH_NONE && !walker_read(walker, saved + (u64)word * abi->word_size,
+						      &walker->registers[bit]))
 			return false;
 	}
 	walker->interrupted = true;

@@ -47,8 +47,10 @@ static bool follow_chain(struct stack *stack, const struct scene *scene, struct 
 		if (!address)
 			continue;
 		frame = frame_at(scene, mode, address - is_return);
-		/* In code without frame pointers the kernel follows whatever that register holds. */
-		if (is_return && mode == PERF_RECORD_MISC_USER && frame->object->kind == OBJECT_NONE)
+		/* In code without frame pointers the kernel follows whatever that register holds.
+		 */
+		if (is_return && mode == PERF_RECORD_MISC_USER &&
+		    frame->object->kind == OBJECT_NONE)
 			continue;
 		push(stack, frame);
 		is_return = true;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* For this folder alone: the registers in one frame of a task, over the sampled copy of its stack. */
+/* For this folder alone: the registers in one frame of a task, over the sampled copy of its stack.
+ */
 #pragma once
 
 #include "arch/arch.h"
@@ -21,7 +22,8 @@ struct walker {
 };
 
 /* Starts at the sampled frame. Returns false if @record lacks its ip or its stack pointer. */
-bool walker_start(struct walker *walker, const struct arch_abi *kernel, const struct record *record);
+bool walker_start(struct walker *walker, const struct arch_abi *kernel,
+		  const struct record *record);
 /* Reads a word of the stack. */
 bool walker_read(struct walker *walker, u64 address, u64 *word);
 /* The bit of a register that DWARF numbers so, or ARCH_NONE. */

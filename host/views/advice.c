@@ -76,8 +76,9 @@ static int by_importance(const void *first, const void *second)
 	const struct trouble *a = first, *b = second;
 
 	return compare(a->kind == NO_NAMES, b->kind == NO_NAMES) ?:
-	       compare(b->samples, a->samples) ?:
-	       compare(a->kind, b->kind) ?: compare(a->object->id, b->object->id);
+		       compare(b->samples, a->samples)		 ?:
+		       compare(a->kind, b->kind)		 ?:
+		       compare(a->object->id, b->object->id);
 }
 
 static void print_lack(const struct object *object)
@@ -122,8 +123,8 @@ static void print_troubles(const GList *troubles, u64 samples)
 
 void advice_print(const struct profile *profile)
 {
-	g_autoptr(GHashTable) troubles = g_hash_table_new_full(trouble_hash, trouble_equal, g_free,
-							       NULL);
+	g_autoptr(GHashTable)
+		troubles = g_hash_table_new_full(trouble_hash, trouble_equal, g_free, NULL);
 	g_autoptr(GList) sorted = NULL;
 	u64 samples = 0;
 

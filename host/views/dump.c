@@ -27,7 +27,8 @@ static void append_row(GString *text, const u8 *bytes, size_t offset, size_t siz
 	}
 	g_string_append(text, "  ");
 	for (size_t i = 0; i < size; i++)
-		g_string_append_c(text, g_ascii_isprint(bytes[offset + i]) ? bytes[offset + i] : '.');
+		g_string_append_c(text,
+				  g_ascii_isprint(bytes[offset + i]) ? bytes[offset + i] : '.');
 	g_string_append_c(text, '\n');
 }
 
@@ -65,9 +66,9 @@ static int run(int argc, char **argv)
 	dump->session = session;
 	dump->name = printable(session->path, SIZE_MAX);
 	dump->text = text;
-	return session_replay(session, &(struct replay){ .record = dump_record,
-							 .context = dump,
-							 .stream_order = true });
+	return session_replay(
+		session,
+		&(struct replay){ .record = dump_record, .context = dump, .stream_order = true });
 }
 
 static const struct command dump_command = {

@@ -46,8 +46,9 @@ static int by_rank(const void *first, const void *second)
 
 	if (order.keys[0] <= KEY_WEIGHT3 && a->values[0] != b->values[0])
 		return compare(b->values[0], a->values[0]);
-	return compare(rank(b), rank(a)) ?: compare(b->total, a->total) ?:
-					    row_compare_values(a, b, &order);
+	return compare(rank(b), rank(a))	   ?:
+		       compare(b->total, a->total) ?:
+						     row_compare_values(a, b, &order);
 }
 
 struct table {
@@ -127,14 +128,16 @@ static int add(struct session *session)
 		    session->path);
 	if (sort_order_has(&order, KEY_CGROUP) && !session_has_field(session, PERF_SAMPLE_CGROUP))
 		say("%s does not say in which cgroup its samples were taken\n"
-		    "record with --all-cgroups", session->path);
+		    "record with --all-cgroups",
+		    session->path);
 	return profile_add(profile, session);
 }
 
 static int print_report(void)
 {
 	if (!profile->events->len)
-		printf("# There are no samples%s.\n", filters_given() ? " that pass the filters" : "");
+		printf("# There are no samples%s.\n",
+		       filters_given() ? " that pass the filters" : "");
 	for (unsigned int i = 0; i < profile->events->len; i++) {
 		if (i)
 			puts("#");
@@ -147,7 +150,8 @@ static int print_report(void)
 
 static bool asked(void)
 {
-	return sorted || show_callers || by_total || only_self || order.inlined || percent_limit >= 0;
+	return sorted || show_callers || by_total || only_self || order.inlined ||
+	       percent_limit >= 0;
 }
 
 static unsigned int suits(const struct session *session)

@@ -125,7 +125,8 @@ static void print_totals(const struct session *session)
 	       totals->wrapped ? "; its start is gone" : "");
 	printf(LABEL "%s, from %s to %s\n", "time",
 	       as_duration(totals->last_time - totals->first_time).text,
-	       as_seconds(totals->first_time, false).text, as_seconds(totals->last_time, false).text);
+	       as_seconds(totals->first_time, false).text,
+	       as_seconds(totals->last_time, false).text);
 	if (first_date)
 		printf(LABEL "%s to %s\n", "date", as_date(first_date).text,
 		       as_date(session_wall_time(session, totals->last_time)).text);

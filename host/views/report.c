@@ -79,7 +79,8 @@ static void __attribute__((constructor)) gather_options(void)
 static const struct command report_command = {
 	.name = "report",
 	.usage = "FILE...",
-	.summary = "sum up one or more recordings: hot functions, kernel calls, scheduling or a boot",
+	.summary =
+		"sum up one or more recordings: hot functions, kernel calls, scheduling or a boot",
 	.options = tables,
 	.run = run,
 };

@@ -8,8 +8,10 @@
 #include "host/session/profile.h"
 #include "host/session/readings.h"
 
-#define WORD(bit, member, format) \
-	{ PERF_SAMPLE_##bit, offsetof(struct sample, member), " " #member "=" format }
+#define WORD(bit, member, format)                                                          \
+	{                                                                                  \
+		PERF_SAMPLE_##bit, offsetof(struct sample, member), " " #member "=" format \
+	}
 
 static const struct word_field {
 	u32 bit;
@@ -68,8 +70,8 @@ static void describe_branches(const struct record *record, GString *text)
 		g_string_append_printf(text, " hw_idx=%lld", (s64)*word++);
 	g_string_append(text, " branches=");
 	for (u64 i = 0; i < sample->nr_branches; i++, word += WORDS_PER_BRANCH)
-		g_string_append_printf(text, "%s0x%llx/0x%llx/%c/%u", i ? "," : "", word[0], word[1],
-				       "-MPM"[word[2] & 3], (u16)(word[2] >> 4));
+		g_string_append_printf(text, "%s0x%llx/0x%llx/%c/%u", i ? "," : "", word[0],
+				       word[1], "-MPM"[word[2] & 3], (u16)(word[2] >> 4));
 }
 
 static void describe_registers(const char *label, const struct arch_abi *abi, u64 mask,
@@ -129,8 +131,8 @@ void sample_describe(const struct session *session, const struct record *record,
 		u32 weight[3];
 
 		sample_weights(record, weight);
-		g_string_append_printf(text, " weight=%u weight2=%u weight3=%u", weight[0], weight[1],
-				       weight[2]);
+		g_string_append_printf(text, " weight=%u weight2=%u weight3=%u", weight[0],
+				       weight[1], weight[2]);
 	}
 	if (bits & PERF_SAMPLE_CGROUP && session_cgroup(session, sample->cgroup))
 		g_string_append_printf(text, " cgroup=%s", session_cgroup(session, sample->cgroup));

@@ -49,8 +49,8 @@ static GString *start_line(struct script *script, const struct task *task, u32 c
 		g_string_append_printf(line, "[%03u] ", cpu);
 	else if (script->has_cpu)
 		g_string_append(line, "[---] ");
-	g_string_append_printf(line, "%12s: ",
-			       date ? as_date(date).text : as_seconds(time, nanoseconds).text);
+	g_string_append_printf(
+		line, "%12s: ", date ? as_date(date).text : as_seconds(time, nanoseconds).text);
 	return line;
 }
 
@@ -175,7 +175,8 @@ static int print_script(struct session *session)
 		if (printer->begin && !error)
 			error = printer->begin(session);
 	if (!error)
-		error = session_replay(session, &(struct replay){ print_record, print_hit, &script });
+		error = session_replay(session,
+				       &(struct replay){ print_record, print_hit, &script });
 	flush_printers();
 	for_each_registered(script_printers, printer)
 		if (printer->end)

@@ -75,10 +75,13 @@ static void indexes_registers_past_holes_in_the_mask(void **state)
 
 static void cleans_code_pointers(void **state)
 {
-	assert_int_equal(0x002aaaaad0001234 & arch_code_mask(&arch_arm64, 0xffff8a5c1fff), 0xaaaad0001234);
-	assert_int_equal(0x002a5ad5d0001234 & arch_code_mask(&arch_arm64, 0x7f8a5c1fff), 0x55d0001234);
+	assert_int_equal(0x002aaaaad0001234 & arch_code_mask(&arch_arm64, 0xffff8a5c1fff),
+			 0xaaaad0001234);
+	assert_int_equal(0x002a5ad5d0001234 & arch_code_mask(&arch_arm64, 0x7f8a5c1fff),
+			 0x55d0001234);
 	assert_int_equal(0x10235 & arch_code_mask(&arch_arm, 0x20000), 0x10234);
-	assert_int_equal(0x2a000000401235 & arch_code_mask(&arch_x86_64, 0x402000), 0x2a000000401235);
+	assert_int_equal(0x2a000000401235 & arch_code_mask(&arch_x86_64, 0x402000),
+			 0x2a000000401235);
 }
 
 static void crc_instruction_gives_the_check_value(void **state)

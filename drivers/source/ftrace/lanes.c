@@ -103,9 +103,10 @@ void lanes_hand_over(u64 time)
 /* The event of format @id that is ftrace's, or that is not. */
 static struct event *find_event(u64 id, bool of_ftrace)
 {
-	for_each_event(event) if (event->attr.type == PERF_TYPE_TRACEPOINT &&
-				  event->attr.config == id &&
-				  !!(event->flags & NOTE_EVENT_FTRACE) == of_ftrace) return event;
+	for_each_event(event)
+		if (event->attr.type == PERF_TYPE_TRACEPOINT && event->attr.config == id &&
+		    !!(event->flags & NOTE_EVENT_FTRACE) == of_ftrace)
+			return event;
 	return NULL;
 }
 

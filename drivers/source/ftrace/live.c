@@ -62,7 +62,8 @@ static void print_record(const struct queued *queued)
 
 static void print_queue(void)
 {
-	for (size_t at = 0; at < queue_used; at += sizeof(struct queued) + queued_at(at)->header->size)
+	for (size_t at = 0; at < queue_used;
+	     at += sizeof(struct queued) + queued_at(at)->header->size)
 		print_record(queued_at(at));
 	queue_used = 0;
 	if (lines_failed())
