@@ -133,7 +133,7 @@ static int import_record(struct import *import)
 		layout = catalog_layout(import->catalog, header);
 	}
 	record_parse(&record, header, layout);
-	stream_put(import->stream, &record);
+	stream_append(import->stream, &record);
 	if (reader->payload->len)
 		put_packed(import, FILE_PERF_PAYLOAD, reader->payload);
 

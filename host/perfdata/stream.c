@@ -53,7 +53,7 @@ struct stream *stream_open(FILE *file)
 	return stream;
 }
 
-void stream_put(struct stream *stream, const struct record *record)
+void stream_append(struct stream *stream, const struct record *record)
 {
 	if (stream->bytes - stream->restarted_at >= RESTART_BYTES) {
 		encoder_restart(stream->codec, 0);
@@ -69,7 +69,7 @@ void stream_note(struct stream *stream, enum note_type type, u64 a, u64 b, const
 	struct record record;
 
 	note_build(&record, &storage, type, 0, a, b, data, size);
-	stream_put(stream, &record);
+	stream_append(stream, &record);
 }
 
 void stream_file(struct stream *stream, const char *name, const void *bytes, size_t size)

@@ -12,7 +12,7 @@
 struct stream;
 
 struct stream *stream_open(FILE *file);
-void stream_put(struct stream *stream, const struct record *record);
+void stream_append(struct stream *stream, const struct record *record);
 /* These notes have no time. */
 void stream_note(struct stream *stream, enum note_type type, u64 a, u64 b, const void *data,
 		 size_t size);

@@ -142,7 +142,7 @@ bool image_address(struct image *image, u64 offset, u64 *address)
 
 const struct frame *image_describe(struct image *image, u64 address, struct frame frame)
 {
-	const struct symbol *symbol = symtab_find(image->symbols, address);
+	const struct symbol *symbol = symtab_at(image->symbols, address);
 
 	if (!symbol)
 		return NULL;

@@ -136,7 +136,7 @@ static const struct frame *name_frame(struct frame frame, const char *function, 
 
 static const struct frame *from_table(const GArray *symbols, u64 address, struct frame frame)
 {
-	const struct symbol *symbol = symtab_find(symbols, address);
+	const struct symbol *symbol = symtab_at(symbols, address);
 
 	return symbol ? name_frame(frame, function_name(symbol->name), address - symbol->start) :
 			NULL;

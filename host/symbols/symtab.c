@@ -65,7 +65,7 @@ void *last_at_or_below(const GArray *array, u64 address)
 	return low ? array->data + (low - 1) * size : NULL;
 }
 
-const struct symbol *symtab_find(const GArray *symbols, u64 address)
+const struct symbol *symtab_at(const GArray *symbols, u64 address)
 {
 	const struct symbol *symbol = symbols ? last_at_or_below(symbols, address) : NULL;
 

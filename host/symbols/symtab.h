@@ -24,7 +24,7 @@ GArray *symtab_new(void);
 void symtab_finish(GArray *symbols);
 
 /* The symbol that covers @address, or NULL. @symbols may be NULL. */
-const struct symbol *symtab_find(const GArray *symbols, u64 address);
+const struct symbol *symtab_at(const GArray *symbols, u64 address);
 
 /*
  * The last element of @array that starts at or below @address, or NULL. The elements are sorted by

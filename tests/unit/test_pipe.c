@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include <cmocka.h>
+#undef fail
 
 #include "core/lib/message.h"
 #include "core/pipe/gate.h"
