@@ -63,7 +63,7 @@ def test_what_was_already_running_has_names(guest, host):
 def test_a_wrapped_ring_knows_tasks_that_have_exited(guest, host, profile):
     said = guest.run(f"rm -f /data/small; {guest.mote(profile)} record -a -e cpu-clock -F 999 -g "
                      "--size 64K --flush 30ms -o /data/small "
-                     "sh -c 'hot 0 & for i in $(seq 30); do hot -c 1 20; done; kill $!'").stderr
+                     "sh -c 'hot 0 & for i in $(seq 60); do hot -c 1 20; done; kill $!'").stderr
     ring = guest.get("/data/small")
     assert ring.stat().st_size == 64 << 10
     assert 0 < info(host, ring)["samples"] < int(re.search(r"(\d+) samples", said)[1]) / 2
@@ -74,7 +74,7 @@ def test_a_wrapped_ring_knows_tasks_that_have_exited(guest, host, profile):
 
 
 def test_without_permission_the_sysctl_is_named(guest):
-    result = guest.run("su nobody -c 'mote record -a -o /tmp/refused true'", check=False)
+    result = guest.run("su user -c 'mote record -a -o /tmp/refused true'", check=False)
     level = guest.read("/proc/sys/kernel/perf_event_paranoid").decode().strip()
     assert result.status == 1 and re.search(f"perf_event_paranoid.* {level}", result.stderr)
     guest.run("test ! -e /tmp/refused")
