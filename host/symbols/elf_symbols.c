@@ -88,6 +88,16 @@ static enum binding binding_of(const GElf_Sym *entry)
 	return binding == STB_LOCAL ? BINDING_LOCAL : BINDING_GLOBAL;
 }
 
+static const char *without_version(const char *name)
+{
+	g_autofree char *plain = NULL;
+
+	if (!strchr(name, '@'))
+		return name;
+	plain = g_strndup(name, strcspn(name, "@"));
+	return g_intern_string(plain);
+}
+
 GArray *binary_symbols(const struct binary *binary)
 {
 	GArray *symbols = symtab_new();
@@ -107,7 +117,7 @@ GArray *binary_symbols(const struct binary *binary)
 		code = &g_array_index(sections, struct code_section, entry.st_shndx);
 		symbol = (struct symbol){
 			.start = (entry.st_value & mask) + code->bias,
-			.name = name,
+			.name = without_version(name),
 			.binding = binding_of(&entry),
 			.open_ended = !entry.st_size,
 		};

@@ -87,7 +87,7 @@ def test_from_start_to_stop(guest, host, start):
     assert int(re.search(rb"VmLck:\s+(\d+)", guest.read(f"{process}/status"))[1]) > 0
     assert guest.read(f"{process}/stat").split()[39] == b"5"
     for request in ("stop", "status", "snapshot", "mark x"):
-        refusal = guest.run(f"su nobody -c 'mote {request}'", check=False)
+        refusal = guest.run(f"su user -c 'mote {request}'", check=False)
         assert refusal.status == 1 and "only root" in refusal.stderr
 
     summary = guest.run("mote stop").stdout
@@ -144,7 +144,7 @@ def test_doctor_finds_all_it_needs(guest):
 
 
 def test_doctor_names_the_cure(guest):
-    result = guest.run("su nobody -c 'mote doctor'", check=False)
+    result = guest.run("su user -c 'mote doctor'", check=False)
     assert result.status == 1 and "perf_event_paranoid" in result.stdout
     result = guest.run("unshare -m sh -c 'umount -l /sys; mote doctor'", check=False)
     assert result.status == 1 and "mount -t sysfs" in result.stdout
