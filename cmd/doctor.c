@@ -170,7 +170,7 @@ static int doctor(int argc, char **argv)
 			continue;
 		argument = check->text + strlen(check->text) + 1;
 		error = check->try(argument);
-		print("%-18s%s", check->text, error ? "" : "ok\n");
+		print(error ? "%-18s" : "%-18sok\n", check->text);
 		if (error)
 			print_cure(check, error, argument + strlen(argument) + 1);
 		status |= error && check->text[0] != '(';

@@ -16,7 +16,7 @@
 /* A handler writes here, which wakes the loop even if it was only just about to sleep. */
 static int bell[2];
 static struct lane lane = { .peek = lane_peek_nothing };
-static _Atomic bool stop_asked, snapshot_asked;
+static _Atomic bool signalled, stop_asked, snapshot_asked;
 
 static void on_signal(int number)
 {
@@ -29,6 +29,7 @@ static void on_signal(int number)
 			writer_hurry();
 		stop_asked = true;
 	}
+	signalled = true;
 	write_all(bell[1], "", 1);
 	errno = error;
 }
@@ -59,7 +60,8 @@ static void tick(u64 now)
 	static u64 look_at;
 	char rings[64];
 
-	if (lane.ready && read(bell[0], rings, sizeof(rings)) > 0) {
+	if ((lane.ready && read(bell[0], rings, sizeof(rings)) > 0) || signalled) {
+		signalled = false;
 		if (IS_ENABLED(CONFIG_TRIGGERS) && snapshot_asked && plan.recording) {
 			snapshot_asked = false;
 			window_fire(0, "SIGUSR2");

@@ -30,8 +30,8 @@ static int save_survivor(const char *path)
 	int error;
 
 	/* Early in a boot it may not be mounted yet. If it is, this gives EBUSY. */
-	if (path && mount("pstore", PSTORE_MOUNT, "pstore", 0, NULL) && errno != EBUSY &&
-	    access(SURVIVOR, F_OK))
+	if (path && access(SURVIVOR, F_OK) && mount("pstore", PSTORE_MOUNT, "pstore", 0, NULL) &&
+	    errno != EBUSY)
 		say("cannot mount " PSTORE_MOUNT ", so there may be a recording left unsaved");
 	if (access(SURVIVOR, F_OK))
 		return 0;

@@ -33,6 +33,7 @@ class Board:
     uart: str
     compat: str = ""
     frame_flags: str = ""
+    accel: str = "tcg"
 
     @property
     def qemu_package(self) -> str:

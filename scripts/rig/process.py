@@ -1,6 +1,7 @@
 """Running programs on this machine, and the result that commands in a guest share with them."""
 
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from typing import Any, Callable, NoReturn
 ROOT = Path(__file__).resolve().parents[2]
 
 # Seconds. It only ends a hang, so it allows for emulation on a busy machine.
-TIMEOUT = 600
+TIMEOUT = int(os.environ.get("MOTE_TIMEOUT", 600))
 
 
 class Failure(Exception):

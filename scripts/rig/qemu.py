@@ -58,7 +58,7 @@ class Qemu:
             # QEMU dies with us, however we end.
             "setpriv", "--pdeathsig", "KILL", *board.qemu.split(),
             *([] if hardware.resets else ["-no-reboot"]),
-            "-accel", "tcg", "-nodefaults", "-nic", "none", "-display", "none",
+            "-accel", board.accel, "-nodefaults", "-nic", "none", "-display", "none",
             "-smp", str(hardware.cpus), "-m", str(hardware.memory),
             "-kernel", str(self.machine.folder / "vmlinuz"), "-initrd", str(self.initramfs),
             "-append", f"console={board.console} {KERNEL_ARGUMENTS} {hardware.append}",

@@ -197,7 +197,8 @@ def test_one_cpu_still_gets_names_from_the_others(guest, record):
 
 def test_cgroups(guest, record):
     root = "/sys/fs/cgroup"
-    guest.run(f"mkdir -p {root}/old/deep {root}/other")
+    # The kernel gives cgroups their perf_event controller only once any controller is handed down.
+    guest.run(f"echo +pids >{root}/cgroup.subtree_control; mkdir -p {root}/old/deep {root}/other")
     guest.put(f"""#!/bin/sh
         for group in old/deep new; do
             mkdir -p {root}/$group; sh -c "echo 0 >{root}/$group/cgroup.procs; exec hot 100"
@@ -238,13 +239,13 @@ def test_a_thousand_threads(guest, record):
     guest.run("sleepers 1000 & echo $! >pid")
     try:
         guest.wait_until("[ $(ls /proc/$(cat pid)/task | wc -l) = 1001 ]")
-        wake = "-p $(cat pid) -e cs -c 1 sh -c 'kill -STOP $0; kill -CONT $0; sleep 1' $(cat pid)"
+        wake = "-p $(cat pid) -e cs -c 1 sh -c 'kill -STOP $0; sleep 3' $(cat pid)"
         assert len(record(guest, wake, before="ulimit -Sn 64").count("tid")) > 900
         result = guest.run(f"{RECORD} "
                            "-e cs,cs,cs,cs,cs,cs,cs,cs,cs -p $(cat pid) true", check=False)
         assert "CONFIG_MAX_DESCRIPTORS" in result.stderr
     finally:
-        guest.run("kill $(cat pid)")
+        guest.run("kill -9 $(cat pid)")
 
 
 def test_an_unprivileged_user(guest):

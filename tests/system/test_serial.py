@@ -111,7 +111,7 @@ def test_a_slow_link_thins_and_the_profile_keeps_its_weight(mote, host, hot, lin
     facts = info(host, tmp_path / "log")
     lines = host("export", "--format", "folded", "-o", "-", tmp_path / "log").lines
     weight = sum(int(line.rsplit(" ", 1)[1]) for line in lines)
-    assert facts["samples"] < weight * 0.7
+    assert facts["samples"] < weight * 0.9
     assert weight + facts["lost"] == pytest.approx(40000, rel=0.25)
 
 

@@ -82,7 +82,7 @@ def test_raw_flash_and_jffs2(boot, host):
     guest.wait_until("test -e /dev/mtd1")
 
     record_twice(guest, host, "/dev/mtd0")
-    laps = "for lap in 1 2 3; do {} -F 10000 -o /dev/mtd1 --flush 5ms -- hot 1200 || exit; done"
+    laps = "for lap in 1 2 3; do {} -I -F 4000 -o /dev/mtd1 --flush 5ms -- hot 2000 || exit; done"
     said = guest.run(laps.format(RECORD)).stderr
     assert "going on" in said
     assert guest.run("cat /sys/class/mtd/mtd1/bad_blocks").lines == ["3"]

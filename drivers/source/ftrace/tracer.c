@@ -101,7 +101,7 @@ static int add_pattern(const struct buffer *buffer, const char *file, const char
 static int add_patterns(const struct buffer *buffer, const struct ftrace_filter *filter)
 {
 	const char *file = filter_files[filter->kind], *at = filter->patterns;
-	char first[2];
+	char first[PATTERN_MAX];
 
 	for (int length; (length = ftrace_next_word(&at)); at += length) {
 		int error = add_pattern(buffer, file, at, length);
@@ -109,9 +109,9 @@ static int add_patterns(const struct buffer *buffer, const struct ftrace_filter 
 		if (error)
 			return error;
 	}
-	/* An empty list selects everything. One that waits for a module starts with a colon. */
+	/* An empty list selects everything. One that waits for a module has a colon. */
 	buffer_read(buffer, file, first, sizeof(first));
-	if (!first[0] || first[0] == '#' || first[0] == ':')
+	if (!first[0] || first[0] == '#' || first[strcspn(first, ":\n")] == ':')
 		return fail(ENOENT, "the filter '%s' matches no function\nis its module loaded?",
 			    filter->patterns);
 	return 0;
