@@ -92,10 +92,9 @@ bench:
 	@$(packages) host guest bench
 	@PYTHONPATH=scripts $(PYTHON) tests/bench $(T)
 
-# An install is for one machine, so mote-host stays out of one that is for another processor:
-# byte 18 of an ELF file names it.
+# An install is for one machine, so mote-host stays out of one that is for another processor.
 install: install-device
-	+@if cmp -s -i 18 -n 2 $(O)/mote /bin/sh; then $(MAKE) install-host; else \
+	+@if scripts/runs-here $(O)/mote; then $(MAKE) install-host; else \
 		echo "mote-host runs on this machine: install it with 'make install-host'"; fi
 
 install-device:

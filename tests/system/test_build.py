@@ -207,6 +207,13 @@ def test_release_installs_programs_that_do_the_main_job(tmp_path, hot):
     for program in (mote, host):
         assert tree.name.removeprefix("mote-") in run(program, "--version").stdout
 
+    share = tmp_path / "prefix/share"
+    page = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", share / "man/man1/mote.1")
+    assert page.stderr == "" and re.search(r"--stop-after TIME\s+stop after this", page.stdout)
+    offers = run("bash", "-c", f". {share}/bash-completion/completions/mote-host; COMP_CWORD=2; "
+                 f"COMP_WORDS=(- report --sy); _mote {host} --sy; echo ${{COMPREPLY[*]}}")
+    assert offers.lines == ["--sysroot --symbols"]
+
 
 @pytest.mark.guests("arm64")
 def test_demo_names_functions_of_real_programs_and_of_the_kernel(machine):
