@@ -25,7 +25,7 @@ enum note_type {
 	NOTE_CLOCK,
 	/*
 	 * A piece of a named file. a: its offset. b: the file's size. Data: the name, a NUL, bytes.
-	 * Names: "format/INDEX" for an event's tracefs format, "vdso", and others by their source.
+	 * Names: "format/INDEX" for an event's tracefs format, "vdso", and others: docs/format.md.
 	 */
 	NOTE_FILE,
 	/* A kernel function, possibly after its use. a: address. b: size. Data: name[\tmodule]. */

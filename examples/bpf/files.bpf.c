@@ -35,8 +35,12 @@ struct {
 
 static __always_inline void emit_report(void *context, struct report *report, long path_size)
 {
-	if (path_size > 0 && path_size <= PATH_SIZE)
-		emit(context, report, sizeof(report->verb) + path_size);
+	__u64 size = sizeof(report->verb) + path_size;
+
+	/* The verifier must see the bound on the very register that is passed. */
+	barrier_var(size);
+	if (size <= sizeof(*report) && path_size > 0)
+		emit(context, report, size);
 }
 
 SEC("tracepoint/syscalls/sys_enter_openat")

@@ -3,6 +3,7 @@
 #include "host/perfdata/translate.h"
 
 #include "core/lib/message.h"
+#include "host/perfdata/data_maps.h"
 #include "host/perfdata/events.h"
 #include "host/session/replay.h"
 
@@ -20,6 +21,7 @@ struct translation {
 	FILE *out;			/* NULL in the first pass */
 	u64 records, dropped;
 	u64 thinning;
+	bool copies_stacks, lacks_files;
 	bool *named; /* for each kernel symbol: perf has been told of it */
 
 	/* A sample waits for its hits, which say whether the filters want it. */
@@ -84,6 +86,11 @@ static void put_side_band(struct translation *t, struct record record)
 	if (record.type == PERF_RECORD_MMAP2)
 		note_build_id(t, &record);
 	put_record(t, t->scratch, record_synthesize(&record, t->scratch));
+}
+
+static void put_data_map(void *t, const struct record *mapping)
+{
+	put_side_band(t, *mapping);
 }
 
 static void put_made_up(struct translation *t, u32 type, const void *body, size_t size)
@@ -209,6 +216,8 @@ static int take_record(void *context, const struct record *record)
 			   sizeof(u64));
 	else if (record->type < PERF_RECORD_USER_TYPE_START)
 		t->dropped++;
+	if (t->copies_stacks && record->type == PERF_RECORD_MMAP2 && record->layout)
+		t->lacks_files |= !data_maps_each(record, put_data_map, t);
 	return 0;
 }
 
@@ -253,6 +262,9 @@ static int write_file(struct translation *t, FILE *out)
 	envelope_clear(&envelope);
 	if (t->dropped)
 		say("left out %llu records that perf could not read", t->dropped);
+	if (t->lacks_files)
+		say("perf will not unwind through the files that were not found here\n"
+		    "give --sysroot or --symbols; 'mote-host report' lists them");
 	return error;
 }
 
@@ -268,6 +280,8 @@ int perfdata_translate(struct session *session, FILE *out)
 	if (!listed->len)
 		return fail(ENODATA, "%s describes no event, and a perf.data file needs one",
 			    session->path);
+	for (unsigned int i = 0; i < session->nr_events; i++)
+		t->copies_stacks |= !!(session->events[i].attr.sample_type & PERF_SAMPLE_STACK_USER);
 	t->session = session;
 	t->events = events;
 	t->file = (struct perf_file){ session, listed, build_ids, paths };

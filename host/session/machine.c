@@ -38,7 +38,8 @@ void machine_reset(struct session *session)
 	*session->machine = (struct machine){
 		.abi = name ? arch_find(name) : NULL,
 		.kernel = kernel_new(session->kernel_symbols),
-		.vdso = image_of_vdso(session_file(session, "vdso")),
+		.vdsos = { image_of_vdso(session_file(session, "vdso")),
+			   image_of_vdso(session_file(session, "vdso32")) },
 		.is_this_host = was_made_here(session),
 		.threads = number_table_new(thread_free),
 		.cgroups = number_table_new(g_free),

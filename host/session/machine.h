@@ -11,7 +11,7 @@
 struct machine {
 	const struct arch_abi *abi; /* the kernel's, or NULL */
 	struct kernel *kernel;
-	struct image *vdso; /* the one that the recording carries, or NULL */
+	struct image *vdsos[2]; /* mote's own and that of 32-bit tasks, or NULL */
 	bool is_this_host;
 
 	GHashTable *threads;	/* by tid */

@@ -54,11 +54,16 @@ static struct image *jit_image(const struct machine *machine, u32 pid)
 	return image;
 }
 
-/* The recording has mote's own vDSO, which is not that of a task with another word size. */
-static bool has_carried_vdso(const struct machine *machine, const struct mapping *mapping)
+/* The one of the task's word size, if the recording has it. */
+static struct image *carried_vdso(const struct machine *machine, const struct mapping *mapping)
 {
-	return machine->vdso &&
-	       (machine->vdso->code->word_size == sizeof(u64)) == (mapping->start > UINT32_MAX);
+	for (size_t i = 0; i < ARRAY_SIZE(machine->vdsos); i++) {
+		struct image *vdso = machine->vdsos[i];
+
+		if (vdso && (vdso->code->word_size == sizeof(u64)) == (mapping->start > UINT32_MAX))
+			return vdso;
+	}
+	return NULL;
 }
 
 static void map_in_process(struct session *session, u32 pid, struct mapping *mapping,
@@ -70,8 +75,8 @@ static void map_in_process(struct session *session, u32 pid, struct mapping *map
 	if (is_anonymous(path)) {
 		mapping->image = jit_image(machine, pid);
 		mapping->offset = mapping->start;
-	} else if (is_vdso && has_carried_vdso(machine, mapping)) {
-		mapping->image = machine->vdso;
+	} else if (is_vdso && carried_vdso(machine, mapping)) {
+		mapping->image = carried_vdso(machine, mapping);
 	} else {
 		mapping->image = image_get(is_vdso ? OBJECT_VDSO : OBJECT_FILE, path,
 					   build_id ?: listed_build_id(session, path));

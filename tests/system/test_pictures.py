@@ -62,7 +62,7 @@ def test_flame_graph(mote, host, hot, browser, tmp_path, suffix):
 
 
 def test_timeline(guest, host, browser):
-    guest.put("#!/bin/sh\necho '<img src=y> logged' >/dev/kmsg; sleep 0.1\n", f"/tmp/named/{TASK}")
+    guest.put("#!/bin/sh\necho '<img src=y> logged' >/dev/kmsg; sleep 0.1; :\n", f"/tmp/named/{TASK}")
     guest.run("rm -f /tmp/busy; mote trace -a --syscalls -e 'sched:sched_switch,irq:*' --kmsg "
               "--size 1M -o /tmp/busy /tmp/named/*")
     ring = guest.get("/tmp/busy")

@@ -73,7 +73,7 @@ def test_a_short_copy_is_marked_and_explained(mote, host, tmp_path):
     ring, program = tmp_path / "ring", build.program("chain", frame_pointers=False)
     mote("record", "-e", "cpu-clock:u", "--call-graph", "dwarf", "-o", ring, program, 100, "deep")
     assert share(stacks(host, ring), "[incomplete]") > 0.9
-    assert re.search(r"--call-graph dwarf,\d+", host("report", ring).stdout)
+    assert "larger --call-graph dwarf,BYTES" in host("report", ring).stdout
     mote("record", "-e", "cpu-clock:u", "--call-graph", "dwarf,32768", "-o", ring, program, 100,
          "deep")
     assert share(stacks(host, ring), CHAIN) > 0.9

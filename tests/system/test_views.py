@@ -77,9 +77,11 @@ def test_a_closed_pipe_ends_quietly(host, dwarf, view):
 def test_a_damaged_recording_gives_the_rest(host, record, hot, tmp_path):
     whole = record("--flush", "20ms", "-g", hot, 300)
     data, facts = bytearray(whole.read_bytes()), info(host, whole)
-    data[facts["bytes"] // 2] ^= 1
+    blocks = [sync.start() for sync in re.finditer(b"\xb5mot", data)]
+    payload = blocks[len(blocks) // 2] + 21
+    data[payload] ^= 1
     (tmp_path / "damaged").write_bytes(data)
-    (tmp_path / "short").write_bytes(data[:facts["bytes"] // 2 - 1])
+    (tmp_path / "short").write_bytes(data[:payload])
     for name in "damaged", "short":
         after = info(host, tmp_path / name)
         assert 0 < after["samples"] < facts["samples"] and after["damaged_bytes"]
