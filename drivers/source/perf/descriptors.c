@@ -8,6 +8,7 @@
 #include "core/lib/buf.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
+#include "core/tracepoint/tracepoint.h"
 #include "drivers/kernel/file.h"
 #include "drivers/kernel/sysfs/cgroup.h"
 #include "drivers/source/perf/open.h"
@@ -47,6 +48,17 @@ int descriptors_prepare(void)
 	return 0;
 }
 
+/*
+ * mote's own work would feed the trace that causes it. A switch away from mote, though, is all that
+ * tells the host when the next task began to run.
+ */
+static bool hides_mote(const struct event *event)
+{
+	if (plan.recording && tracepoint_field(event->layout.tracepoint, "next_pid"))
+		return false;
+	return event_is_tracepoint(event) && event->attr.sample_period && event_is_cpu_wide(event);
+}
+
 static int apply_filter(const struct event *event, int fd)
 {
 	BUF(filter, FILTER_MAX);
@@ -56,8 +68,7 @@ static int apply_filter(const struct event *event, int fd)
 		buf_puts(&filter, event->filter);
 		buf_putc(&filter, ')');
 	}
-	/* mote's own work would feed the trace that causes it. */
-	if (event_is_tracepoint(event) && event->attr.sample_period && event_is_cpu_wide(event))
+	if (hides_mote(event))
 		for (size_t i = 0; i < ARRAY_SIZE(plan.own_tids) && plan.own_tids[i]; i++)
 			buf_printf(&filter, "%scommon_pid != %d", filter.length ? " && " : "",
 				   plan.own_tids[i]);
