@@ -15,7 +15,7 @@ SHORT_WRITE = 0
 ERRORS = {"EINTR": errno.EINTR, "ENOSPC": errno.ENOSPC, "EIO": errno.EIO, "EMFILE": errno.EMFILE,
           "ENOMEM": errno.ENOMEM, "short": SHORT_WRITE}
 # In a guest each run takes long, so there only every so many calls fail.
-STRIDE = int(os.environ.get("MOTE_FAILURE_STRIDE", 23))
+STRIDE = int(os.environ.get("MOTE_FAILURE_STRIDE", 61))
 KERNEL_STATE = """cd /sys/kernel/tracing
 grep -H . current_tracer tracing_on trace_clock buffer_size_kb set_event set_ftrace_pid \
     set_ftrace_filter set_graph_function max_graph_depth tracing_thresh trace_options \

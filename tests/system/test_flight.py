@@ -47,8 +47,8 @@ def test_one_stall_in_a_minute_is_caught_with_its_culprit(boot, host):
     ("sched:sched_process_exec..sched:sched_process_exit --longer-than 1.5s", "_exit took"),
 ])
 def test_kinds_of_trigger(guest, host, trigger, reason):
-    guest.run(f"rm -f /data/window; mote record -e cpu-clock --trigger {trigger} --before 3s "
-              "--size 1M -o /data/window sh -c '/bin/sleep 1.6; hot 50'")
+    guest.run(f"rm -f /data/window; mote record -a -e cpu-clock -F 99 --trigger {trigger} "
+              "--before 3s --size 1M -o /data/window sh -c '/bin/sleep 1.6; hot 50'")
     assert reason in windows(host, guest.get("/data/window"))[0]
 
 

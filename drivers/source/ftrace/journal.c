@@ -150,17 +150,21 @@ static int restore(const struct journal *journal, const char *name, u32 at, u32 
 	return error;
 }
 
-static void replay(struct journal *journal)
+/* Returns whether all is restored. Doing it twice does no harm. */
+static bool replay(struct journal *journal)
 {
 	struct trailer last;
+	bool whole = true;
 
 	while (journal->end >= sizeof(struct header) + sizeof(last)) {
 		u32 end = journal->end - sizeof(last);
 		int error;
 
 		if (pread(journal->fd, &last, sizeof(last), end) != sizeof(last) ||
-		    (last.length > end && last.length != IS_FOLDER))
+		    (last.length > end && last.length != IS_FOLDER)) {
+			whole = false;
 			break;
+		}
 		last.name[sizeof(last.name) - 1] = '\0';
 		if (last.length == IS_FOLDER) {
 			journal->end = end;
@@ -169,10 +173,13 @@ static void replay(struct journal *journal)
 			journal->end = end - last.length;
 			error = restore(journal, last.name, journal->end, end);
 		}
-		if (error && error != -ENOENT)
+		if (error && error != -ENOENT) {
 			fail(-error, "cannot restore %s/%s: %m", tracefs_root, last.name);
+			whole = false;
+		}
 	}
 	journal->end = 0;
+	return whole;
 }
 
 /* Anybody can make a file in /tmp, and the names in it are opened with our rights. */
@@ -257,8 +264,10 @@ void journal_undo(struct journal *journal)
 	if (!journal->claimed)
 		return;
 	journal->claimed = false;
-	replay(journal);
-	unlinkat(journal->folder, journal->name, 0);
+	if (replay(journal))
+		unlinkat(journal->folder, journal->name, 0);
+	else
+		say("tracefs is not as it was\ntry again with 'mote ftrace --reset'");
 	close(journal->fd);
 	close(journal->folder);
 }
