@@ -20,6 +20,7 @@
 #include "cmd/common/daemon.h"
 #include "cmd/common/pipeline.h"
 #include "core/lib/buf.h"
+#include "core/lib/clock.h"
 #include "core/lib/message.h"
 #include "drivers/kernel/file.h"
 #include "drivers/source/ftrace/ftrace.h"
@@ -28,11 +29,29 @@
 #define SYSTEM_ROOT "/proc/1/root"
 /* How long the boot may be held up, in milliseconds. */
 #define PATIENCE 10000
+/* How long an empty folder is taken for a mount point, from the kernel's start. */
+#define MOUNT_TIME (60 * NSEC_PER_SEC)
 
 static char **own_argv;
 static char sink_path[PATH_LIMIT];
 static struct stat first_root;
 static bool in_initramfs;
+
+static int any_entry(void *unused, const char *name)
+{
+	return 1;
+}
+
+static bool awaits_mount(const char *folder, const struct stat *status)
+{
+	struct stat parent;
+	BUF(above, PATH_LIMIT);
+
+	buf_puts(&above, folder);
+	buf_puts(&above, "/..");
+	return clock_read(CLOCK_MONOTONIC) < MOUNT_TIME && !stat(above.text, &parent) &&
+	       parent.st_dev == status->st_dev && !file_each_entry(any_entry, NULL, "%s", folder);
+}
 
 /* A folder of the initramfs is no place for a ring: it is about to be mounted over, or deleted. */
 static bool sink_is_there(void)
@@ -46,7 +65,8 @@ static bool sink_is_there(void)
 		return false;
 	buf_add(&folder, sink_path, strrchr(sink_path, '/') - sink_path);
 	return !stat(folder.text, &status) && !access(folder.text, W_OK) &&
-	       !(in_initramfs && status.st_dev == first_root.st_dev);
+	       !(in_initramfs && status.st_dev == first_root.st_dev) &&
+	       !awaits_mount(folder.text, &status);
 }
 
 static int make_own_root(void)

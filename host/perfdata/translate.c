@@ -119,7 +119,8 @@ static void name_address(struct translation *t, u64 address)
 	struct ksymbol_body *body = (void *)words;
 	bool *named;
 
-	if (!symbol)
+	/* A BPF program has a record of its own. */
+	if (!symbol || !g_strcmp0(symbol->module, "[bpf]"))
 		return;
 	named = &t->named[symbol - (const struct kernel_symbol *)symbols->data];
 	if (*named)

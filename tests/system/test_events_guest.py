@@ -227,7 +227,7 @@ def test_bpf_programs_are_named(guest, record):
     guest.program("bpf_spin")
     guest.run("sysctl -w net.core.bpf_jit_enable=1; bpf_spin early 0 >/dev/null & echo $! >pid")
     try:
-        guest.wait_until("grep -q _early /proc/kallsyms")
+        guest.wait_until("grep -q bpf_prog_.*_early /proc/kallsyms")
         dump = record(guest, "-a -F 500 --no-symbols bpf_spin late 300").dump()
     finally:
         guest.run("kill $(cat pid)")
