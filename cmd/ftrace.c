@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* mote ftrace: the function and function_graph tracers, with the options of 'perf ftrace'. */
-#include <fnmatch.h>
 #include <string.h>
 
 #include "cmd/commands.h"
 #include "cmd/common/pipeline.h"
 #include "core/lib/buf.h"
+#include "core/lib/glob.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
 #include "core/pipe/plan.h"
@@ -156,7 +156,7 @@ static int list_function(void *context, const char *line)
 	BUF(name, WORD_MAX);
 
 	buf_add(&name, line, strcspn(line, " "));
-	while (*pattern && fnmatch(*pattern, name.text, 0))
+	while (*pattern && !glob_matches(*pattern, name.text))
 		pattern++;
 	if ((*pattern || !listing->patterns[0]) &&
 	    !scan_literal(&line, "__ftrace_invalid_address")) {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* mote list: the events that this machine has, one a line, each as -e takes it. */
-#include <fnmatch.h>
 #include <string.h>
 
 #include "cmd/commands.h"
 #include "core/event/names.h"
+#include "core/lib/glob.h"
 #include "core/lib/message.h"
 #include "drivers/kernel/tracefs/tracefs.h"
 #include "drivers/source/perf/open.h"
@@ -25,7 +25,7 @@ static bool is_wanted(const struct listing *listing, int class, const char *name
 {
 	if (listing->class >= 0)
 		return class == listing->class;
-	return strstr(name, listing->pattern) || !fnmatch(listing->pattern, name, FNM_CASEFOLD);
+	return strstr(name, listing->pattern) || glob_matches_any_case(listing->pattern, name);
 }
 
 static void show(struct listing *listing, int class, const char *name, const char *remark)

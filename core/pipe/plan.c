@@ -40,3 +40,21 @@ struct event *plan_add_event(const char *name, size_t length)
 	event->layout.event = event->leader = plan.nr_events++;
 	return event;
 }
+
+bool plan_is_system_wide(void)
+{
+	const struct target *target = &plan.target;
+
+	return !target->pids && !target->tids &&
+	       (target->all_cpus || target->cpus || !target->child);
+}
+
+bool plan_traces_child(void)
+{
+	return !plan_is_system_wide() && !plan.target.pids && !plan.target.tids;
+}
+
+bool plan_starts_on_exec(void)
+{
+	return plan_traces_child() && !plan.delay;
+}

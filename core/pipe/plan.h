@@ -48,22 +48,10 @@ struct event *plan_add_event(const char *name, size_t length);
 const char *plan_keep(const char *text, size_t length);
 
 /* Whether CPUs are traced, whoever runs on them. A command then only sets the duration. */
-static inline bool plan_is_system_wide(void)
-{
-	const struct target *target = &plan.target;
-
-	return !target->pids && !target->tids &&
-	       (target->all_cpus || target->cpus || !target->child);
-}
+bool plan_is_system_wide(void);
 
 /* Whether the command and its children are what is traced. */
-static inline bool plan_traces_child(void)
-{
-	return !plan_is_system_wide() && !plan.target.pids && !plan.target.tids;
-}
+bool plan_traces_child(void);
 
 /* Whether events should wait for the command's exec, to leave out mote's part of the child. */
-static inline bool plan_starts_on_exec(void)
-{
-	return plan_traces_child() && !plan.delay;
-}
+bool plan_starts_on_exec(void);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include <fnmatch.h>
 #include <string.h>
 
 #include "core/event/spec.h"
+#include "core/lib/glob.h"
 #include "core/lib/message.h"
 #include "core/text/calls.h"
 
@@ -51,7 +51,7 @@ void calls_attach(struct calls *calls, const struct event *events, unsigned int 
 
 static bool matches(const struct call *call, const char *pattern)
 {
-	return call->name && !fnmatch(pattern, call->name, 0);
+	return call->name && glob_matches(pattern, call->name);
 }
 
 bool call_is(const struct call *call, const char *patterns)

@@ -3,13 +3,15 @@
 small-cflags := -ffunction-sections -fdata-sections -fomit-frame-pointer \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables
 
-# Without RELRO the file needs no padding between its segments. The segments keep the linker's
-# own alignment: a lower max-page-size would not load on kernels with 16K or 64K pages.
-small-ldflags := -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
+# Without RELRO, and with no common page size to fit the data to, the file needs no padding. The
+# segments keep the linker's alignment: a lower max-page-size would not load with 16K or 64K pages.
+small-ldflags := -Wl,--gc-sections,-z,noseparate-code,-z,norelro,-z,common-page-size=16 \
+	-Wl,--build-id=none
 
 lto-gcc := -flto -flto-partition=one
 lto-clang := -flto
 
+small-cflags-gcc := -fno-move-loop-invariants
 small-cflags-gcc-riscv := -msave-restore
 small-cflags-gcc-arm64 := -mno-outline-atomics
 small-cflags-gcc-x86 := -malign-data=abi
@@ -17,5 +19,5 @@ small-cflags-gcc-x86 := -malign-data=abi
 # Our own musl is built the same way; another libc may count on a 16-byte boundary.
 small-cflags-own-i386 := -mpreferred-stack-boundary=2
 
-small-cflags += $(small-cflags-$(compiler)-$(ARCH)) \
+small-cflags += $(small-cflags-$(compiler)) $(small-cflags-$(compiler)-$(ARCH)) \
 	$(if $(toolchain),$(small-cflags-own-$(CONFIG_TOOLCHAIN)))

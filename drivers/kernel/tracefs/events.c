@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The events in tracefs, and the pools that keep their formats. */
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "core/lib/buf.h"
+#include "core/lib/glob.h"
 #include "core/lib/message.h"
 #include "drivers/kernel/tracefs/tracefs.h"
 
@@ -55,7 +55,7 @@ static int visit_event(void *context, const char *entry)
 	BUF(name, EVENT_NAME_MAX);
 
 	/* A system's folder has two files beside its events. */
-	if (fnmatch(walk->events, entry, 0) || !strcmp(entry, "enable") || !strcmp(entry, "filter"))
+	if (!glob_matches(walk->events, entry) || !strcmp(entry, "enable") || !strcmp(entry, "filter"))
 		return 0;
 	buf_printf(&name, "%s:%s", walk->system, entry);
 	return walk->visit(walk->context, name.text);
@@ -67,7 +67,7 @@ static int visit_system(void *context, const char *entry)
 	int result;
 
 	if (!strcmp(entry, "ftrace") ? strcmp(entry, walk->systems) :
-				       fnmatch(walk->systems, entry, 0))
+				       !glob_matches(walk->systems, entry))
 		return 0;
 	walk->system = entry;
 	result = file_each_entry(visit_event, walk, TRACEFS("events/%s", entry));

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* From an event's name to its type and config. */
-#include <fnmatch.h>
 #include <string.h>
 
 #include "arch/arch.h"
 #include "core/event/names.h"
+#include "core/lib/glob.h"
 #include "core/lib/scan.h"
 #include "core/pipe/plan.h"
 #include "drivers/kernel/sysfs/pmu.h"
@@ -187,7 +187,7 @@ static int add_if_matching(void *context, const struct named_event *event)
 	struct perf_event_attr attr;
 
 	suggestion_offer(&search->suggestion, event->name);
-	if (fnmatch(spec->name, event->name, FNM_CASEFOLD))
+	if (!glob_matches_any_case(spec->name, event->name))
 		return 0;
 	if (event->pmu)
 		return find_fixed(event->name, &attr) ?
