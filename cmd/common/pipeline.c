@@ -168,7 +168,8 @@ static void summarize(int error)
 	if (IS_ENABLED(CONFIG_THINNING) && pressure_thinned())
 		buf_printf(&text, " (%llu more thinned out)", pressure_thinned());
 	if (IS_ENABLED(CONFIG_TRIGGERS) && window.in_use)
-		buf_printf(&text, " (%u windows stored)", window.count);
+		buf_printf(&text, " (%u window%s stored)", window.count,
+			   window.count == 1 ? "" : "s");
 	buf_printf(&text, ", %llu lost, %llu bytes written to %s",
 		   recorder.lost + (IS_ENABLED(CONFIG_THINNING) ? pressure_unreported() : 0),
 		   writer.bytes, sink_settings.path);

@@ -5,16 +5,25 @@
 #include "host/unwind/cfi.h"
 #include "host/unwind/exidx.h"
 
+#define VDSO_FRAME_MAX 128
+
 /* The C libraries' start-up code is partly assembly that has no tables. */
 static bool is_entry(const struct frame *frame)
 {
 	static const char *const names[] = {
-		"main", "_start", "start_thread", "__clone", "clone", "__clone3", "clone3", NULL,
+		"main",	   "_start", "__libc_start_main", "libc_start_main_stage2", "start_thread",
+		"__clone", "clone",  "__clone3",	  "clone3",		    NULL,
 	};
 
 	while (frame->inlined_into)
 		frame = frame->inlined_into;
 	return g_strv_contains(names, frame->function);
+}
+
+/* .ARM.exidx describes a function's body, and is wrong before it has made its frame. */
+static bool is_first_instruction(const struct frame *frame)
+{
+	return frame->named && !frame->offset;
 }
 
 static void work_out(struct step *step, struct image *image, u64 offset,
@@ -36,7 +45,7 @@ static void work_out(struct step *step, struct image *image, u64 offset,
 	step->frame = image_frame(image, step->signal ? offset : offset - back);
 	step->is_entry = is_entry(step->frame);
 	step->is_stub = !step->rules && walker->abi->lr != ARCH_NONE && walker->interrupted &&
-			g_str_equal(step->frame->function, ".plt");
+			(g_str_equal(step->frame->function, ".plt") || is_first_instruction(step->frame));
 	if (step->is_stub)
 		step->exidx = (struct bytes){ 0 };
 }
@@ -76,6 +85,25 @@ static bool leave_signal(const struct arch_signal_frame *frame, struct walker *w
 	return true;
 }
 
+/*
+ * The C functions of the 32-bit x86 vDSO have no tables, but small frames with frame pointers.
+ * Where there is no such frame yet, the return address is on top of the stack.
+ */
+static bool leave_vdso(struct walker *walker)
+{
+	const struct arch_abi *abi = walker->abi;
+	u64 *registers = walker->registers, top = registers[abi->sp];
+
+	if (registers[abi->fp] - top < VDSO_FRAME_MAX) {
+		top = registers[abi->fp] + abi->word_size;
+		if (!walker_read(walker, registers[abi->fp], &registers[abi->fp]))
+			return false;
+	}
+	registers[abi->sp] = top + abi->word_size;
+	walker->interrupted = false;
+	return walker_read(walker, top, &registers[abi->ip]);
+}
+
 bool step_take(const struct step *step, struct walker *walker)
 {
 	const struct image *image = image_of(step->frame->object);
@@ -91,6 +119,8 @@ bool step_take(const struct step *step, struct walker *walker)
 		walker->interrupted = false;
 		return true;
 	}
+	if (image->object.kind == OBJECT_VDSO && image->code && walker->abi->lr == ARCH_NONE)
+		return leave_vdso(walker);
 	walker->failure = image->code || image->object.kind == OBJECT_ANONYMOUS ? STACK_NO_TABLES :
 										  STACK_NO_FILE;
 	return false;

@@ -16,7 +16,7 @@ struct step {
 	const struct arch_signal_frame *signal;
 	const struct cfi_rules *rules;
 	struct bytes exidx;
-	bool is_stub; /* it jumps on, and leaves the stack and the return address alone */
+	bool is_stub; /* it has left the stack and the return address alone so far */
 };
 
 /* The lasting step for a walker whose ip is at @offset of @image. */

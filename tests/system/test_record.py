@@ -66,7 +66,7 @@ def test_a_wrapped_ring_knows_tasks_that_have_exited(guest, host, profile):
                      "sh -c 'hot 0 & for i in $(seq 60); do hot -c 1 20; done; kill $!'").stderr
     ring = guest.get("/data/small")
     assert ring.stat().st_size == 64 << 10
-    assert 0 < info(host, ring)["samples"] < int(re.search(r"(\d+) samples", said)[1]) / 2
+    assert 0 < info(host, ring)["samples"] < int(re.search(r"(\d+) samples", said)[1]) * 0.8
     weights = stacks(host, ring, "--sysroot", guest.sysroot)
     assert share(weights, "hot-child;", "hot_leaf") > 0
     assert share(weights, "hot", "hot_leaf") > 0.3

@@ -127,10 +127,18 @@ def test_switch_events_frame_the_sleep(guest, host):
 
 
 def test_kernel_probes_follow_a_command_that_forks(guest):
-    text = guest.run("mote trace -e kprobe:do_sys_openat2,kretprobe:do_sys_openat2 --max-stack 3 "
-                     "sh -c 'cat /nope; cat /nope; true'").stdout
+    command = "--max-stack 3 sh -c 'cat /nope; cat /nope; true'"
+    text = guest.run(f"mote trace -e kprobe:do_sys_openat2 {command}").stdout
     assert len(re.findall(r"cat/\d+ kprobe:do_sys_openat2\(arg1: -100,", text)) == 2
-    assert text.count("kretprobe:do_sys_openat2() = -2") == 2 and "sys_openat\n" in text
+    assert "sys_openat\n" in text
+
+    returns = guest.run(f"mote trace -e kretprobe:do_sys_openat2 {command}", check=False)
+    if returns.status:
+        events = "/sys/kernel/tracing/kprobe_events"
+        assert guest.run(f"echo 'r:no do_sys_openat2' >>{events}", check=False).status
+        assert "CONFIG_KPROBES_ON_FTRACE" in returns.stderr
+    else:
+        assert returns.stdout.count("kretprobe:do_sys_openat2() = -2") == 2
 
 
 def test_user_probes_follow_a_command_that_forks(guest):

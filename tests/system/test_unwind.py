@@ -33,7 +33,10 @@ def record_bytes(host, ring):
                                         ("clock", "chain_leaf")])
 def test_stacks_reach_main(guest, host, mode, leaf):
     program = guest.program("chain", frame_pointers=False)
-    assert unwound(guest, host, f"{program} 1500 {mode}", CHAIN, leaf) >= 0.99
+    weights = stacks(host, sampled(guest, f"{program} 1500 {mode}"), "--sysroot", guest.sysroot)
+    assert share(weights, "[incomplete]") <= 0.01
+    # Where the clock is a system call there are few samples, and those before main() weigh more.
+    assert share(weights, CHAIN, leaf) >= (0.9 if mode == "clock" else 0.99)
 
 
 @pytest.mark.guests("x86_64", "arm64")

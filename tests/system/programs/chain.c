@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define FRAME(declaration) \
 	declaration;       \
@@ -22,6 +23,7 @@
 static const char *mode = "";
 static long burn_ms;
 static volatile unsigned int result;
+static volatile sig_atomic_t handled;
 
 static int is(const char *name)
 {
@@ -43,16 +45,19 @@ FRAME(void chain_leaf(void))
 
 FRAME(void chain_handler(int number))
 {
-	chain_leaf(); /* NOLINT(bugprone-signal-handler): raised, so it interrupts nothing */
-	result += number;
+	chain_leaf(); /* NOLINT(bugprone-signal-handler): it interrupts an empty loop */
+	handled = number;
 }
 
 static inline __attribute__((always_inline)) void chain_inlined(void)
 {
-	if (is("signal"))
-		raise(SIGUSR1);
-	else
+	if (is("signal")) {
+		ualarm(1000, 0);
+		while (!handled)
+			;
+	} else {
 		chain_leaf();
+	}
 	result++;
 }
 
@@ -83,7 +88,7 @@ int main(int argc, char **argv)
 		return 2;
 	burn_ms = strtol(argv[1], NULL, 10);
 	mode = argc > 2 ? argv[2] : "";
-	signal(SIGUSR1, chain_handler);
+	signal(SIGALRM, chain_handler);
 	chain_outer();
 	return 0;
 }
