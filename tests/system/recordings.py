@@ -1,6 +1,7 @@
 """What tests ask of a recording, and programs that run beside a test."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -50,3 +51,9 @@ def background(*argv, **options):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
         process.stderr.close()
+
+
+def record_bytes(host, ring, *options):
+    """All its records, decoded."""
+    dump = host("dump", *options, ring).stdout
+    return bytes.fromhex("".join(re.findall(r"^\.  \w{4}:  ((?:\w\w )+)", dump, re.MULTILINE)))

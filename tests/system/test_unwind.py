@@ -1,10 +1,8 @@
 """--call-graph dwarf: whole stacks from programs that have no frame pointers."""
 
-import re
-
 import pytest
 
-from recordings import share, stacks
+from recordings import record_bytes, share, stacks
 from rig import build
 from rig.process import run
 
@@ -21,11 +19,6 @@ def sampled(guest, command, mode="dwarf"):
 def unwound(guest, host, command, *words):
     """The share of samples whose stack has the words."""
     return share(stacks(host, sampled(guest, command), "--sysroot", guest.sysroot), *words)
-
-
-def record_bytes(host, ring):
-    rows = re.findall(r"^\.  \w{4}:  ((?:\w\w )+)", host("dump", ring).stdout, re.MULTILINE)
-    return bytes.fromhex("".join(rows))
 
 
 @pytest.mark.guests("*")
