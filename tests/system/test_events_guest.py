@@ -31,11 +31,12 @@ def counts(result):
 @pytest.mark.guests("x86_64:*")
 def test_the_ladder_finds_what_each_kernel_lacks(guest, record):
     reader = record(guest, "-v -W -F 200 -e '{cpu-clock,faults}:S' hot 100")
-    assert set(re.findall(r"switched off.*: (.*)", reader.stderr)) == {
+    # Late releases of 5.10 have had the loss counts backported, and early ones have not.
+    backported = {"final loss counts"} if guest.kernel == "5.10" else set()
+    assert set(re.findall(r"switched off.*: (.*)", reader.stderr)) - backported == {
         "6.12": set(),
         "6.1": {"following new tasks with :S"},
-        "5.10": {"following new tasks with :S", "final loss counts", "build ids in mappings",
-                 "extended weights"},
+        "5.10": {"following new tasks with :S", "build ids in mappings", "extended weights"},
     }[guest.kernel]
     assert reader.info["samples"] > 5
     result = guest.run(f"{RECORD} --code-page-size true", check=False)

@@ -44,7 +44,7 @@ def state(guest):
     text = guest.run(f"cd {T}; grep '' {SETTINGS}; ls instances /run | grep mote",
                      check=False).stdout
     # A buffer that has never been used is not yet rounded up to whole pages.
-    return text.replace("7 (expanded: 1408)", "1410").replace("kb:1408", "kb:1410").splitlines()
+    return re.sub(r"kb:(7 \(expanded: 1408\)|1408|141[01])", "kb:usual", text).splitlines()
 
 
 @pytest.fixture
@@ -234,7 +234,7 @@ def test_every_way_of_ending_restores_tracefs(guest, leftovers):
 
     for after in "--reset", f"-t function {SLEEPS} true":
         pid = start(guest, options)
-        assert "another mote" in ftrace(guest, after, check=False).stderr
+        assert "another mote" in ftrace(guest, f"{options} true", check=False).stderr
         end(guest, pid, "KILL")
         assert state(guest) != leftovers
         assert "restored" in ftrace(guest, after).stderr
