@@ -90,7 +90,7 @@ test:
 
 bench:
 	@$(packages) host guest bench
-	@PYTHONPATH=scripts $(PYTHON) tests/bench $(T)
+	@PYTHONPATH=scripts:tests/system $(PYTHON) tests/bench $(T)
 
 # An install is for one machine, so mote-host stays out of one that is for another processor.
 install: install-device

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import analysis
 import flash
+import instructions
 import link
 import sampling
 import table
@@ -17,7 +18,8 @@ from rig.process import Failure, main
 
 SECTIONS = {section.__name__: section for section in (
     flash.size, sampling.profile, sampling.dwarf, sampling.cost, tracing.tracepoints,
-    tracing.storm, tracing.ftrace, link.serial, analysis.report, analysis.corpus)}
+    tracing.storm, tracing.ftrace, link.serial, instructions.replay, analysis.report,
+    analysis.corpus)}
 
 
 def bench():

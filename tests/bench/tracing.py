@@ -26,7 +26,7 @@ IDLE_SECONDS = 10
 GRAPH_BUFFER_KIB = 4096
 
 
-def _workload(guest, name, rounds):
+def workload(guest, name, rounds):
     guest.put(f"exec >/dev/null 2>&1\n{WORKLOADS[name]}\n", name)
     return f"/bin/sh /tmp/{name} {rounds}"
 
@@ -36,7 +36,7 @@ def tracepoints(folder):
     with emulated(folder) as guest:
         for title, events in EVENTS.items():
             for name in WORKLOADS:
-                arguments = f"-m 2048 {events} -- {_workload(guest, name, ROUNDS)}"
+                arguments = f"-m 2048 {events} -- {workload(guest, name, ROUNDS)}"
                 values = repeat(lambda: {
                     "mote": mote_bytes(guest, f"record --no-symbols {arguments}"),
                     **perf_bytes(guest, arguments)})
@@ -128,7 +128,7 @@ def ftrace(folder):
     with emulated(folder) as guest:
         empty = _trace_cmd(guest, "-p function_graph -l ksys_sync -F /bin/true")[1]
         for name in WORKLOADS:
-            command = _workload(guest, name, ROUNDS // 10)
+            command = workload(guest, name, ROUNDS // 10)
             values = repeat(lambda: _graph(guest, command, empty))
             recorders = {tool: values[tool] for tool in ("mote", "trace-cmd")}
             row(f"bytes per event, {name}", column(values, "bytes"), at_most(1 / 8, "trace-cmd"),

@@ -148,6 +148,8 @@ def test_unlike_cores_and_a_miswired_interrupt(machine, boot, record, tool, tmp_
     every, big = counts(guest.run(f"mote stat -x';' -e cycles,armv8_cortex_a72/cycles/ {both}"))
     assert float(every[4]) > 95 and 0.1 < int(big[0]) / int(every[0]) < 0.9
 
+    if guest.kernel == "5.10":
+        return  # There the stray interrupt keeps the third CPU in the kernel for good.
     reader = record(guest, "-F 200 taskset 4 hot 200")
     warning = "CPU 2 is busy, but 'cycles' yields no samples"
     assert warning in reader.stderr and warning in reader.summary
