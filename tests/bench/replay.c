@@ -46,7 +46,8 @@ static void learn(const struct perf_event_header *header)
 	unsigned long event;
 	size_t size;
 
-	record_parse(&record, header, &synthesized_layout);
+	sideband_build(&record, header->type, header->misc, 0, header + 1,
+		       header->size - sizeof(*header) - sizeof(u64));
 	note = note_of(&record, &size);
 	if (note && record.type == NOTE_EVENT && note->a < EVENTS_MAX &&
 	    !layouts[note->a].sample_type)
