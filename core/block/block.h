@@ -21,6 +21,7 @@ enum block_flags {
 	BLOCK_MORE = 1 << 2,	/* the run goes on in the next block */
 	BLOCK_RING = 1 << 3,	/* written to a ring, which overwrites its oldest blocks */
 	BLOCK_CUT = 1 << 4,	/* in a copy of a ring: the blocks before it had been overwritten */
+	BLOCK_HURRIED = 1 << 5, /* the payload is a run of core/codec/hurried.h */
 };
 
 struct block_header {

@@ -14,7 +14,7 @@
 #include "core/record/fields.h"
 #include "core/record/record.h"
 
-/* Gets each finished payload with its BLOCK_RESTART, BLOCK_SEGMENT and BLOCK_MORE flags. */
+/* Gets each finished payload with its flags: BLOCK_RESTART, _SEGMENT, _MORE and _HURRIED. */
 typedef void payload_fn(void *context, unsigned int flags, const void *payload, size_t size);
 
 struct codec;
@@ -32,12 +32,14 @@ struct encoder_setup {
 
 /* The bytes, aligned to 8, that a codec needs: a constant expression. */
 #define CODEC_MEMORY(model_bits) (CODEC_FIXED_MEMORY + (61u << (model_bits)) / 2)
-#define CODEC_FIXED_MEMORY	 ((HAS_RARE_FIELDS ? 68 : 14) * KIB)
+#define CODEC_FIXED_MEMORY	 ((HAS_RARE_FIELDS ? 71 : 14) * KIB)
 
 /* Its first block starts a segment. @memory need not be clear. */
 struct codec *encoder_init(void *memory, const struct encoder_setup *setup);
 /* Codes a record. A run ends by itself when its payload is nearly full. */
 void encoder_put(struct codec *codec, const struct record *record);
+/* The same in far less time and more bytes, if the record is a plain sample of a tracepoint. */
+void encoder_hurry(struct codec *codec, const struct record *record);
 /* Emits all that is pending, if anything is. */
 void encoder_flush(struct codec *codec);
 /* Flushes, and forgets the model: the next block has BLOCK_RESTART and @flags. */

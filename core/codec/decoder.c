@@ -36,6 +36,10 @@ int decoder_start(struct codec *c, unsigned int flags, const void *run, size_t s
 	bool in_step = flags & BLOCK_RESTART || (!c->rc.failed && !c->in_run);
 
 	c->rc.failed = !in_step || !size || size > RUN_MAX;
+	if (flags & BLOCK_HURRIED) {
+		c->rc.failed |= !!(flags & BLOCK_RESTART);
+		memset(c->hurried, 0, sizeof(c->hurried));
+	}
 	c->rc.flags = flags;
 	c->rc.run = (struct bytes){ run, size };
 	c->in_run = false;
@@ -72,7 +76,9 @@ int decoder_next(struct codec *c, struct record *record)
 		return 0;
 	*record = (struct record){ .body.at = c->room };
 	c->room_used = 0;
-	more = code_record(c, record, false);
+	more = c->rc.flags & BLOCK_HURRIED ? c->rc.run.size : code_record(c, record, false);
+	if (more && c->rc.flags & BLOCK_HURRIED)
+		hurried_get(c->hurried, &c->rc, record, &c->layout);
 	if (!more)
 		c->rc.run.at = NULL;
 	else if (!c->rc.failed)

@@ -27,15 +27,31 @@ struct codec *encoder_init(void *memory, const struct encoder_setup *setup)
 
 void encoder_put(struct codec *c, const struct record *record)
 {
+	if (HAS_RARE_FIELDS && !c->in_run)
+		hurried_flush(&c->rc);
 	code_record(c, (struct record *)record, true);
 	if (c->rc.nr_bytes + PAYLOAD_SLACK > c->rc.payload_size)
 		encoder_flush(c);
+}
+
+void encoder_hurry(struct codec *c, const struct record *record)
+{
+	/* Only a run of the model can declare a restart. */
+	if (!HAS_RARE_FIELDS || !hurried_takes(&c->rc, record) || (c->rc.flags && !c->in_run)) {
+		encoder_put(c, record);
+		return;
+	}
+	if (c->in_run)
+		encoder_flush(c);
+	hurried_put(c->hurried, &c->rc, record);
 }
 
 void encoder_flush(struct codec *c)
 {
 	if (c->in_run)
 		code_record(c, NULL, false);
+	else if (HAS_RARE_FIELDS)
+		hurried_flush(&c->rc);
 }
 
 void encoder_restart(struct codec *c, unsigned int flags)

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "core/codec/contexts.h"
+#include "core/codec/hurried.h"
 #include "core/codec/plan.h"
 #include "core/codec/range.h"
 
@@ -150,6 +151,7 @@ struct codec {
 	u8 *text;	    /* 2: the latest text */
 	u16 *matches;	    /* 1/4: places in it, by the hash of what came before them */
 
+	struct hurried hurried[HAS_RARE_FIELDS];
 	struct model model;
 };
 
@@ -164,18 +166,18 @@ struct codec {
 #define HASH_FACTOR 0x9e3779b1u
 
 /* The high bits of a hash are the good ones. */
-static inline u32 mix(u32 hash, u32 value)
+static HOT_INLINE u32 mix(u32 hash, u32 value)
 {
 	return ((hash << 13 | hash >> 19) ^ value) * HASH_FACTOR;
 }
 
-static inline u32 mix64(u32 hash, u64 value)
+static HOT_INLINE u32 mix64(u32 hash, u64 value)
 {
 	return mix(mix(hash, value >> 32), value);
 }
 
 /* An index below @nr, a power of two. */
-static inline u32 pick(u32 hash, u32 nr)
+static ALWAYS_INLINE u32 pick(u32 hash, u32 nr)
 {
 	return (u64)hash * nr >> 32;
 }
@@ -200,7 +202,7 @@ void *field_room(struct codec *c, const void *at, u32 size);
 
 #define ODDS_WINDOW 512
 
-static inline odds_t *odds_of(struct codec *c, u32 context)
+static HOT_INLINE odds_t *odds_of(struct codec *c, u32 context)
 {
 	return &c->odds[context * HASH_FACTOR >> (31 - c->bits)];
 }

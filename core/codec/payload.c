@@ -112,7 +112,7 @@ static u64 code_field(struct codec *c, struct payload *payload, const struct ste
 		return code_delta(c, CTX_RUNTIME, base, value);
 	case ROLE_GAP:
 		if (step->offset + step->size <= sizeof(c->lane->stale))
-			memcpy(&base, c->lane->stale + step->offset, step->size);
+			base = load_bytes(c->lane->stale + step->offset, step->size);
 		if (code_flag(c, CASE(CTX_GAP, field), value == base))
 			return base;
 		break;
@@ -134,6 +134,21 @@ static void code_tail(struct codec *c, struct payload *payload, u32 key, u32 end
 	payload->tail = end;
 }
 
+/* What the format does not reach is mostly padding, and that mostly zeros. */
+static void code_rest(struct codec *c, struct payload *payload)
+{
+	u32 end = payload->size;
+
+	if (payload->tail >= end)
+		return;
+	while (!decoding(&c->rc) && end > payload->tail && !payload->at[end - 1])
+		end--;
+	if (code_flag(c, CASE(THEN(CTX_GAP), c->event), end != payload->tail))
+		code_tail(c, payload, payload->topic, payload->size);
+	else if (decoding(&c->rc))
+		memset(payload->at + payload->tail, 0, payload->size - payload->tail);
+}
+
 static void code_step(struct codec *c, struct payload *payload, const struct step *step)
 {
 	u8 *at = payload->at + step->offset;
@@ -145,7 +160,7 @@ static void code_step(struct codec *c, struct payload *payload, const struct ste
 		code_name(c, key, at, step->size);
 		return;
 	}
-	memcpy(&value, at, step->size);
+	value = load_bytes(at, step->size);
 	value = code_field(c, payload, step, value);
 	if (decoding(&c->rc))
 		memcpy(at, &value, step->size);
@@ -195,7 +210,7 @@ void code_payload(struct codec *c, struct record *record)
 	} else {
 		code_time(c, record, c->event);
 	}
-	code_tail(c, &payload, payload.topic, payload.size);
+	code_rest(c, &payload);
 
 	memcpy(c->lane->stale, payload.at, min(payload.size, sizeof(c->lane->stale)));
 	c->lane->topic = payload.topic;

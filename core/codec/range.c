@@ -21,7 +21,7 @@ static void emit_payload(struct range_coder *rc, unsigned int more)
 	rc->used = 0;
 }
 
-static void shift_out(struct range_coder *rc)
+static inline void shift_out(struct range_coder *rc)
 {
 	u32 top = rc->low >> 24;
 
@@ -82,31 +82,43 @@ void range_finish(struct range_coder *rc)
 	emit_payload(rc, 0);
 }
 
-bool code_bit(struct range_coder *rc, odds_t *odds, bool bit)
+static ALWAYS_INLINE bool decide(struct range_coder *rc, odds_t *odds,
+							 bool bit)
 {
 	int state = *odds;
-	u32 count = state & COUNT_MAX;
+	u32 count = state & COUNT_MAX, rate = rates[count];
 	u32 one = (state >> COUNT_BITS) + ODDS_ONE / 2;
 	u32 bound = (rc->range >> ODDS_BITS) * one;
 
 	if (decoding(rc))
 		bit = rc->code < bound;
+	state += count < COUNT_MAX;
 	/* Steps round up, so odds can reach 1 in ODDS_ONE, and no further. */
 	if (bit) {
+		*odds = (s16)(state + (((ODDS_ONE - 1 - one) * rate + 255) >> 8 << COUNT_BITS));
 		rc->range = bound;
-		state += ((ODDS_ONE - 1 - one) * rates[count] + 255) >> 8 << COUNT_BITS;
 	} else {
+		*odds = (s16)(state - (((one - 1) * rate + 255) >> 8 << COUNT_BITS));
 		rc->range -= bound;
 		if (decoding(rc))
 			rc->code -= bound;
 		else
 			rc->low += bound;
-		state -= ((one - 1) * rates[count] + 255) >> 8 << COUNT_BITS;
 	}
-	*odds = (s16)(state + (count < COUNT_MAX));
-	if (rc->range < RANGE_MIN)
-		widen(rc);
 	return bit;
+}
+
+static __attribute__((noinline)) bool widen_after(struct range_coder *rc, bool bit)
+{
+	widen(rc);
+	return bit;
+}
+
+/* With a tail call for the rare case, the usual one needs no frame. */
+bool code_bit(struct range_coder *rc, odds_t *odds, bool bit)
+{
+	bit = decide(rc, odds, bit);
+	return rc->range < RANGE_MIN ? widen_after(rc, bit) : bit;
 }
 
 u64 code_raw(struct range_coder *rc, unsigned int nr, u64 value)
@@ -136,7 +148,16 @@ u32 code_tree(struct range_coder *rc, odds_t *tree, unsigned int nr, u32 value)
 {
 	u32 node = 1;
 
-	for (unsigned int i = nr; i--;)
-		node = node * 2 + code_bit(rc, &tree[node], value >> i & 1);
+	for (unsigned int i = nr; i--;) {
+		bool bit = value >> i & 1;
+
+		if (!IS_ENABLED(CONFIG_OPTIMIZE_HOT)) {
+			node = node * 2 + code_bit(rc, &tree[node], bit);
+			continue;
+		}
+		node = node * 2 + decide(rc, &tree[node], bit);
+		if (rc->range < RANGE_MIN)
+			widen(rc);
+	}
 	return node - (1u << nr);
 }

@@ -108,37 +108,70 @@ static u64 code_word(struct codec *c, struct walk *walk, u64 old, u64 word)
 	return word;
 }
 
-static void code_copy(struct codec *c, struct walk *walk, u8 *at, u32 size)
+/* Leaves the walk as if it had passed each word from @from to @to. Only two anchors count. */
+static void skip(struct walk *walk, const u8 *from, const u8 *to)
 {
-	u32 start = pick(c->task, SHADOW_SIZE / LINE_SIZE) * LINE_SIZE;
-	u32 lines = 0;
+	u32 step = walk->word_size, anchors = 0;
+	const u8 *at = to;
 
-	while (size) {
-		u8 *shadow = &c->model.stacks->shadow[(start + walk->address) % SHADOW_SIZE];
-		u32 part = min(size, LINE_SIZE - walk->address % LINE_SIZE);
-		odds_t *odds = odds_of(c, THEN(CTX_STACK)) + (lines & 15) * 2 +
-			       !(walk->changes & 7);
-		bool changed = code_bit(&c->rc, odds, memcmp(at, shadow, part));
+	for (walk->address += to - from; at > from && anchors < 2;) {
+		u64 word = load_bytes(at -= step, step);
 
-		for (u32 i = 0; i < part; i += walk->word_size) {
-			u32 width = min(walk->word_size, part - i);
-			u64 old = 0, word = 0;
+		walk->address -= step;
+		anchors += word && !is_near(walk, word);
+	}
+	for (; at < to; at += step)
+		pass(walk, load_bytes(at, step));
+}
 
-			memcpy(&old, shadow + i, width);
-			if (changed) {
-				memcpy(&word, at + i, width);
-				old = code_word(c, walk, old, word);
-				memcpy(shadow + i, &old, width);
-			}
-			pass(walk, old);
-		}
-		if (!changed)
+/* musl's memcmp() goes byte by byte. */
+static bool differs(const u8 *a, const u8 *b, u32 size)
+{
+	u64 any = 0;
+
+	if (size < LINE_SIZE)
+		return memcmp(a, b, size);
+	for (u32 i = 0; i < LINE_SIZE; i += sizeof(u64))
+		any |= load_bytes(a + i, sizeof(u64)) ^ load_bytes(b + i, sizeof(u64));
+	return any;
+}
+
+static void code_line(struct codec *c, struct walk *walk, const u8 *at, u8 *shadow, u32 size)
+{
+	for (u32 i = 0; i < size; i += walk->word_size) {
+		u32 width = min(walk->word_size, size - i);
+		u64 old = load_bytes(shadow + i, width);
+		u64 word = code_word(c, walk, old, load_bytes(at + i, width));
+
+		if (word != old)
+			memcpy(shadow + i, &word, width);
+		pass(walk, load_bytes(shadow + i, width));
+	}
+}
+
+static void code_copy(struct codec *c, struct walk *walk, u8 *copy, u32 size)
+{
+	u32 place = pick(c->task, SHADOW_SIZE / LINE_SIZE) * LINE_SIZE + walk->address;
+	odds_t *odds = odds_of(c, THEN(CTX_STACK));
+	u32 lines = 0, walked = 0;
+
+	for (u32 at = 0, part; at < size; at += part) {
+		u8 *shadow = &c->model.stacks->shadow[(place + at) % SHADOW_SIZE];
+		bool changed;
+
+		part = min(size - at, LINE_SIZE - (place + at) % LINE_SIZE);
+		changed = code_bit(&c->rc, odds + (lines & 15) * 2 + !(walk->changes & 7),
+				   !decoding(&c->rc) && differs(copy + at, shadow, part));
+		if (changed) {
+			skip(walk, copy + walked, copy + at);
+			code_line(c, walk, copy + at, shadow, part);
+			walked = at + part;
+		} else {
 			walk->changes = 0;
+		}
 		if (decoding(&c->rc))
-			memcpy(at, shadow, part);
+			memcpy(copy + at, shadow, part);
 		lines = lines << 1 | changed;
-		at += part;
-		size -= part;
 	}
 }
 

@@ -75,10 +75,9 @@ u32 code_name(struct codec *c, u32 key, u8 *name, u32 size)
 		struct hint hint = { CASE(CTX_NAME, !at),
 				     { mix(key, hash), mix64(at ? 1 : size, before) } };
 		u32 part = min(size - at, sizeof(u64));
-		u64 word = 0, *entry;
+		u64 word = load_bytes(name + at, part);
+		u64 *entry = code_known(c, &hint, &word);
 
-		memcpy(&word, name + at, part);
-		entry = code_known(c, &hint, &word);
 		if (entry) {
 			code_bytes(c, before >> 32, (u8 *)&word, part);
 			*entry = word;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef uint8_t u8;
 typedef uint16_t u16;
@@ -31,6 +32,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-e
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF(format_at, arguments_at)	    __attribute__((format(printf, format_at, arguments_at)))
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* Each argument is evaluated twice. */
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
@@ -49,3 +52,28 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-e
 #define ENABLED_SPLIT(...)		 ENABLED_PICK(__VA_ARGS__)
 #define ENABLED_PICK(first, second, ...) second
 #endif
+
+/* For the small helpers on the path of a record, which -Os would leave as calls. */
+#if IS_ENABLED(CONFIG_OPTIMIZE_HOT)
+#define HOT_INLINE ALWAYS_INLINE
+#else
+#define HOT_INLINE inline
+#endif
+
+/* A number of @size bytes, at most 8, that need not be aligned. The usual sizes cost no call. */
+static HOT_INLINE u64 load_bytes(const void *at, size_t size)
+{
+	u64 wide = 0;
+	u32 narrow;
+
+	if (size == sizeof(narrow)) {
+		memcpy(&narrow, at, sizeof(narrow));
+		return narrow;
+	}
+	if (size == sizeof(wide))
+		memcpy(&wide, at, sizeof(wide));
+	else
+		for (const u8 *bytes = at; size; size--)
+			wide = wide << 8 | bytes[size - 1];
+	return wide;
+}

@@ -44,6 +44,14 @@ int loop_add_lane(struct lane *lane)
 	return 0;
 }
 
+void loop_note_backlog(struct lane *lane, u64 bytes, u64 limit)
+{
+	bool behind = bytes > (lane->behind ? limit / 4 : limit);
+
+	loop.lanes_behind += behind - lane->behind;
+	lane->behind = behind;
+}
+
 static bool is_wanted(const struct record *sample)
 {
 	if (!IS_ENABLED(CONFIG_GATE))

@@ -10,6 +10,12 @@
 /* May be called at any time, as when a CPU comes online. Fails, reported, past the limit. */
 int loop_add_lane(struct lane *lane);
 
+/*
+ * @lane has @bytes waiting. From when that exceeds @limit until it is down to a quarter of it, the
+ * recorder spends bytes to save time.
+ */
+void loop_note_backlog(struct lane *lane, u64 bytes, u64 limit);
+
 /* A record from a lane, with its event set. It need only last for the call. */
 void loop_deliver(struct record *record);
 

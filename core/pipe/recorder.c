@@ -36,11 +36,18 @@ static void take_payload(void *unused, unsigned int flags, const void *payload, 
 	(uses_history() ? history_put : writer_put)(flags, payload, size);
 }
 
+/* More bytes are no help where the sink is what is slow. */
+static bool is_hurried(void)
+{
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && loop.lanes_behind && !writer.traits.rate &&
+	       queue_used(&writer.queue) < writer.queue.size / 4;
+}
+
 static void encode(struct record *record)
 {
 	if (IS_ENABLED(CONFIG_THINNING) && recorder.time_resolution)
 		record->sample.time -= record->sample.time % recorder.time_resolution;
-	encoder_put(codec, record);
+	(is_hurried() ? encoder_hurry : encoder_put)(codec, record);
 }
 
 static void add(struct record *record)

@@ -19,6 +19,7 @@ struct loop {
 	/* Optional: sees every record from a lane, ahead of the gate. */
 	void (*watch)(const struct record *record);
 
+	unsigned int lanes_behind;
 	u64 started;
 	u64 time; /* of the record in hand */
 };

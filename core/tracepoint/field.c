@@ -25,11 +25,11 @@ const struct tracepoint_field *tracepoint_field(const struct tracepoint *tracepo
 
 static u64 load(struct bytes bytes, size_t offset, size_t size, bool is_signed)
 {
-	u64 value = 0, sign;
+	u64 value, sign;
 
 	if (!size || size > sizeof(value) || offset + size > bytes.size)
 		return 0;
-	memcpy(&value, bytes.at + offset, size);
+	value = load_bytes(bytes.at + offset, size);
 	sign = is_signed ? BIT(8 * size - 1) : 0;
 	return (value ^ sign) - sign;
 }

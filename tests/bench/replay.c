@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * Takes the samples of a recording through the device's parser, coder and checksum, so that their
- * instructions can be counted. Those of a run with 0 are the overhead.
+ * instructions can be counted. Those of a run with 0 are the overhead, and with 2 it hurries.
  *
- * usage: replay RECORDS 0|1	RECORDS is the decoded records, back to back
+ * usage: replay RECORDS 0|1|2	RECORDS is the decoded records, back to back
  */
 #include <err.h>
 #include <stdio.h>
@@ -15,6 +15,8 @@
 #include "core/record/note.h"
 #include "core/tracepoint/tracepoint.h"
 
+/* Of x86-64, where the records are from: 1 + the place of sp. */
+#define STACK_REGISTER 8
 #define EVENTS_MAX    16
 #define FORMAT_MAX    (8 * KIB)
 #define RESTART_BYTES (64 * KIB)
@@ -23,6 +25,7 @@ static u64 input[64 * MIB / sizeof(u64)];
 static struct layout layouts[EVENTS_MAX];
 static struct tracepoint tracepoints[EVENTS_MAX];
 static size_t nr_bytes;
+static bool hurry;
 
 static void take_format(unsigned int event, const struct note *note, size_t size)
 {
@@ -80,7 +83,9 @@ static void code(struct codec *codec, const struct perf_event_header *header)
 			break;
 		}
 	}
-	encoder_put(codec, &record);
+	record.sample.stack.size = min(record.sample.stack.size, record.sample.stack_used);
+	record.sample.stack_register = STACK_REGISTER;
+	(hurry ? encoder_hurry : encoder_put)(codec, &record);
 }
 
 int main(int argc, char **argv)
@@ -93,8 +98,9 @@ int main(int argc, char **argv)
 	bool coding;
 
 	if (!file)
-		errx(2, "usage: replay RECORDS 0|1");
+		errx(2, "usage: replay RECORDS 0|1|2");
 	coding = argv[2][0] != '0';
+	hurry = argv[2][0] == '2';
 	nr_words = fread(input, sizeof(u64), ARRAY_SIZE(input), file);
 	for (size_t at = 0; at < nr_words;) {
 		const struct perf_event_header *header = (const void *)&input[at];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The decoder, behind the checksum: the input is one run, which starts with a restart. */
+/* The decoder, behind the checksum: the input is one run, of each kind in turn. */
 #include <assert.h>
 #include <glib.h>
 
@@ -9,15 +9,13 @@
 /* What docs/format.md promises: a byte of a run stands for at most this many records. */
 #define RECORDS_PER_BYTE 16
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+static void decode(struct codec *decoder, unsigned int flags, const u8 *run, size_t size)
 {
-	static u64 memory[DECODER_MEMORY / sizeof(u64)];
-	struct codec *decoder = decoder_init(memory);
 	struct record record;
 	size_t count = 0;
 
-	if (decoder_start(decoder, BLOCK_RESTART, data, size))
-		return 0;
+	if (decoder_start(decoder, flags, run, size))
+		return;
 	while (decoder_next(decoder, &record) > 0) {
 		g_autofree void *bytes = g_malloc(record_size(&record));
 
@@ -25,5 +23,26 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		assert(record_synthesize(&record, bytes) == record_size(&record));
 		assert(++count <= RECORDS_PER_BYTE * (size + 1));
 	}
+}
+
+static void keep_run(void *run, unsigned int flags, const void *payload, size_t size)
+{
+	g_byte_array_append(run, payload, size);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	static u64 memory[DECODER_MEMORY / sizeof(u64)];
+	g_autoptr(GByteArray) good = g_byte_array_new();
+	struct encoder_setup setup = { CODEC_MODEL_BITS_MIN, 1, BLOCK_PAYLOAD_MAX, keep_run, good };
+	struct codec *codec = encoder_init(memory, &setup);
+
+	/* A hurried run is taken only after a good one. */
+	encoder_put(codec, &(struct record){ .type = PERF_RECORD_FINISHED_INIT });
+	encoder_flush(codec);
+	codec = decoder_init(memory);
+	decode(codec, BLOCK_RESTART, good->data, good->len);
+	decode(codec, BLOCK_HURRIED, data, size);
+	decode(codec, BLOCK_RESTART, data, size);
 	return 0;
 }

@@ -45,6 +45,32 @@ static void any_layout_survives_flushes_and_restarts(void **state)
 	}
 }
 
+static void hurried_runs_mix_with_the_others(void **state)
+{
+	const u32 usual = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
+	const struct layout layouts[] = {
+		{ usual, 0, .sample_id_all = true },
+		{ usual | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD, 8 },
+		{ usual | PERF_SAMPLE_ID | PERF_SAMPLE_CPU, 700 },
+		{ usual | PERF_SAMPLE_REGS_USER, 3, .nr_user_regs = 1 },
+		{ usual | PERF_SAMPLE_REGS_USER, 4, .nr_user_regs = 2 },
+		{ usual | PERF_SAMPLE_CALLCHAIN, 5 },
+	};
+	struct trip trip;
+	u64 seed = 11;
+
+	trip_start(&trip, 12, 1, BLOCK_PAYLOAD_MAX);
+	for (int i = 0; i < 10000; i++) {
+		trip.hurried = i % 1000 < 800;
+		put_random(&trip, &seed, &layouts[random_next(&seed) % ARRAY_SIZE(layouts)]);
+		if (random_next(&seed) % 300 == 0)
+			encoder_restart(trip.encoder, 0);
+	}
+	trip_finish(&trip);
+	assert_int_equal(trip.nr_records, 10000);
+	assert_true(trip.nr_hurried_runs > 100);
+}
+
 static void opaque_records_have_any_type_and_size(void **state)
 {
 	const u32 types[] = { 0,
@@ -81,6 +107,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_layout_survives_flushes_and_restarts),
+		cmocka_unit_test(hurried_runs_mix_with_the_others),
 		cmocka_unit_test(opaque_records_have_any_type_and_size),
 	};
 

@@ -121,6 +121,7 @@ static int set_size(struct buffer *buffer, u64 size)
 	BUF(text, NUMBER_MAX);
 	int error;
 
+	buffer->size = size;
 	buf_printf(&text, "%llu", (size + KIB - 1) / KIB);
 	/* It reads as X when the CPUs differ, and an instance's size goes with the instance. */
 	if (!buffer->folder[0] && !buffer_is(buffer, "buffer_size_kb", "X"))

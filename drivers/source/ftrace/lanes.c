@@ -23,6 +23,8 @@
 #define NR_THREADS    256
 #define STATUS_HEAD   256 /* of /proc/TID/status, which holds the Tgid line */
 #define MARKER_FIELDS 8
+/* Asking for the backlog costs as much as a page. */
+#define PAGES_PER_LOOK 16
 
 struct cpu_lane {
 	struct lane lane;
@@ -33,6 +35,7 @@ struct cpu_lane {
 	struct ftrace_page page;
 	u64 time;     /* of the entry in hand, on the plan's clock */
 	u64 reported; /* of the kernel's count of losses */
+	u32 nr_pages; /* since it was last empty */
 	bool in_hand;
 	bool dry; /* it had no more in this pass of the merge */
 };
@@ -231,6 +234,18 @@ static void take(struct lane *base)
 		deliver_mark(lane, tid);
 }
 
+static void note_backlog(struct cpu_lane *lane, bool has_more)
+{
+	u64 bytes = 0;
+
+	if (!has_more)
+		lane->nr_pages = 0;
+	else if (++lane->nr_pages % PAGES_PER_LOOK ||
+		 !buffer_statistic(lane->buffer, lane->cpu, "\nbytes:", &bytes))
+		return;
+	loop_note_backlog(&lane->lane, bytes, lane->buffer->size / 3);
+}
+
 static bool read_page(struct cpu_lane *lane)
 {
 	const struct ftrace_page_layout *layout = &lane->buffer->layout;
@@ -239,6 +254,7 @@ static bool read_page(struct cpu_lane *lane)
 
 	/* A CPU that has never been online has no buffer, and polling it fails at once. */
 	lane->lane.fd = got < 0 && errno == ENODEV ? -1 : lane->fd;
+	note_backlog(lane, got > 0);
 	if (got <= 0)
 		return false;
 	ftrace_page_open(&lane->page, layout, lane->bytes, got);

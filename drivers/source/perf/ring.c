@@ -104,12 +104,21 @@ static u64 ring_peek(struct lane *lane)
 				     WORDS_IF(type, ID));
 }
 
+static u32 wake_bytes(void)
+{
+	return min(ring_size / 2, WAKE_BYTES);
+}
+
 static void ring_rest(struct lane *lane)
 {
 	struct ring *ring = container_of(lane, struct ring, lane);
 
 	ring->freed = ring->tail;
 	__atomic_store_n(&ring->page->tail, ring->tail, __ATOMIC_RELEASE);
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		loop_note_backlog(lane,
+				  __atomic_load_n(&ring->page->head, __ATOMIC_RELAXED) - ring->tail,
+				  (3 * wake_bytes() + ring_size) / 4);
 }
 
 static void ring_take(struct lane *lane)
@@ -153,7 +162,7 @@ static int ring_map(struct ring *ring, int cpu)
 		.exclude_kernel = true,
 		.comm = true, /* for ring_ask_lost() */
 		.watermark = true,
-		.wakeup_watermark = min(ring_size / 2, WAKE_BYTES),
+		.wakeup_watermark = wake_bytes(),
 	};
 	void *memory;
 	int fd;

@@ -49,6 +49,7 @@ static void take_payload(void *context, unsigned int flags, const void *payload,
 	}
 	g_byte_array_append(trip->run, payload, size);
 	trip->nr_bytes += size;
+	trip->nr_hurried_runs += !!(flags & BLOCK_HURRIED);
 	trip->run_is_whole = !(flags & BLOCK_MORE);
 	if (trip->run_is_whole)
 		check_run(trip);
@@ -73,7 +74,7 @@ void trip_start(struct trip *trip, unsigned int model_bits, u32 time_unit, size_
 void trip_put(struct trip *trip, const struct record *record)
 {
 	g_queue_push_tail(&trip->expected, bytes_of(record));
-	encoder_put(trip->encoder, record);
+	(trip->hurried ? encoder_hurry : encoder_put)(trip->encoder, record);
 }
 
 size_t trip_cost(struct trip *trip)

@@ -15,7 +15,8 @@ struct trip {
 	unsigned int run_flags;
 	bool run_is_whole;
 	GQueue expected;
-	size_t nr_bytes, nr_records;
+	size_t nr_bytes, nr_records, nr_hurried_runs;
+	bool hurried; /* the test sets it */
 };
 
 void trip_start(struct trip *trip, unsigned int model_bits, u32 time_unit, size_t payload_size);
