@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -67,11 +68,22 @@ static struct pollfd polls[MAX_LANES];
 static u64 codec_memory[CODEC_MEMORY(CONFIG_CODEC_MODEL_BITS) / sizeof(u64) + 1];
 static u8 queue_bytes[1 << CONFIG_QUEUE_BITS];
 
+/* One huge page would make 2 MiB of tables resident, of which a few bytes may be in use. */
+static void refuse_huge_pages(void)
+{
+	extern char edata[], end[];
+	char *start = edata - (uintptr_t)edata % getpagesize();
+
+	madvise(start, end - start, MADV_NOHUGEPAGE);
+}
+
 void pipeline_init(char **argv)
 {
 	static char command_line[COMMAND_LINE_MAX];
 	struct buf line = buf_init(command_line, sizeof(command_line));
 
+	if (!IS_ENABLED(CONFIG_TINY))
+		refuse_huge_pages();
 	for (; *argv; argv++)
 		buf_printf(&line, line.length ? " %s" : "%s", *argv);
 	plan.command_line = command_line;

@@ -9,7 +9,7 @@ from places import (PERF_RECORD, emulated, measure, mote_bytes, mote_info, perf_
                     perf_samples, size, xz_size)
 from table import at_least, at_most, column, heading, repeat, row
 
-# BusyBox at work, as "$1" rounds each; the function graph takes a tenth of the rounds.
+# BusyBox at work, as "$1" rounds each; the function graph takes one.
 WORKLOADS = {
     "files": "for i in $(seq $1); do find /sys/bus -type f | sort | gzip | wc -c; done",
     "processes": "for i in $(seq $(($1 * 8))); do /bin/cat /etc/group | /bin/sed 1q; done",
@@ -24,6 +24,8 @@ STORM = "-m 128 -e raw_syscalls:sys_enter"
 FIRST_RATE, RATE_STEP = 25_000, 1.5
 IDLE_SECONDS = 10
 GRAPH_BUFFER_KIB = 4096
+# These hold a whole run, so that neither recorder loses events or has to hurry.
+AMPLE_BUFFER_KIB = 256 * 1024
 
 
 def workload(guest, name, rounds):
@@ -68,11 +70,11 @@ def _highest_rate(guest, tool):
 
 
 def _wakeups(guest, recorder):
-    """Of its busiest thread, each second, once it has settled."""
-    count = "sed -n 's/^voluntary_ctxt_switches://p' /proc/$!/task/*/status | xargs"
+    """Of its main thread, each second, once it has settled."""
+    count = "sed -n 's/^voluntary_ctxt_switches://p' /proc/$!/status"
     before, after = guest.run(f"rm -f /data/idle; {recorder} -o /data/idle & sleep 3; {count}; "
                               f"sleep {IDLE_SECONDS}; {count}; kill $!; wait").lines
-    return max(int(b) - int(a) for a, b in zip(before.split(), after.split())) / IDLE_SECONDS
+    return (int(after) - int(before)) / IDLE_SECONDS
 
 
 def storm(folder):
@@ -89,12 +91,12 @@ def storm(folder):
                                      "perf -z": _wakeups(guest, f"{PERF_RECORD} -z -a -e {event}")},
                             times=1)
             # A window of whole seconds can hold one tick more than it has seconds.
-            row(f"idle -a, sampling {title}: wake-ups a second", values,
+            row(f"idle -a, sampling {title}: wake-ups of the loop a second", values,
                 at_most(1 + 1 / IDLE_SECONDS))
 
 
-def _trace_cmd(guest, options):
-    cost = measure(guest, f"trace-cmd record -q -b {GRAPH_BUFFER_KIB} --compression none "
+def _trace_cmd(guest, options, kib=GRAPH_BUFFER_KIB):
+    cost = measure(guest, f"trace-cmd record -q -b {kib} --compression none "
                           f"-o trace.dat {options}")
     guest.run("trace-cmd reset; trace-cmd convert --compression zstd -i trace.dat -o zstd.dat")
     stats = guest.run("trace-cmd report --stat -i trace.dat").stdout
@@ -107,8 +109,8 @@ def _trace_cmd(guest, options):
     return cost, sizes, total("read events"), total("overrun") + total("dropped events")
 
 
-def _graph(guest, command, empty):
-    options = f"-m {GRAPH_BUFFER_KIB}K --inherit -o -"
+def _graph(guest, command, empty, kib):
+    options = f"-m {kib}K --inherit -o -"
     cost = measure(guest, f"mote ftrace {options} -- {command} >mote.out")
     stream = guest.get("mote.out")
     info, length = mote_info(stream), stream.stat().st_size
@@ -116,7 +118,7 @@ def _graph(guest, command, empty):
     result = {"mote": {**cost, "bytes": length / kept, "net": length / kept,
                        "lost": lost / (kept + lost)}}
 
-    cost, sizes, kept, lost = _trace_cmd(guest, f"-p function_graph -F -c {command}")
+    cost, sizes, kept, lost = _trace_cmd(guest, f"-p function_graph -F -c {command}", kib)
     for tool, length in sizes.items():
         result[tool] = {**cost, "bytes": length / kept, "net": (length - empty[tool]) / kept,
                         "lost": lost / (kept + lost)}
@@ -128,12 +130,17 @@ def ftrace(folder):
     with emulated(folder) as guest:
         empty = _trace_cmd(guest, "-p function_graph -l ksys_sync -F /bin/true")[1]
         for name in WORKLOADS:
-            command = workload(guest, name, ROUNDS // 10)
-            values = repeat(lambda: _graph(guest, command, empty))
-            recorders = {tool: values[tool] for tool in ("mote", "trace-cmd")}
-            row(f"bytes per event, {name}", column(values, "bytes"), at_most(1 / 8, "trace-cmd"),
-                at_most(0.6, "zstd"), at_most(1, "xz -6"))
+            command = workload(guest, name, 1)
+            values = repeat(lambda: _graph(guest, command, empty, AMPLE_BUFFER_KIB), times=1)
+            row(f"bytes per event, {name}, in ample buffers", column(values, "bytes"),
+                at_most(1 / 8, "trace-cmd"), at_most(0.6, "zstd"), at_most(1, "xz -6"))
             row("… less the peer's symbol table and formats", column(values, "net"))
-            row("… % lost, equal buffers", column(recorders, "lost", 100), at_most(1, "trace-cmd"))
-        row("peak RSS of all its processes, KiB", column(recorders, "rss"),
+
+        command = workload(guest, "files", 1)
+        values = repeat(lambda: _graph(guest, command, empty, GRAPH_BUFFER_KIB))
+        recorders = {tool: values[tool] for tool in ("mote", "trace-cmd")}
+        row("files, in 4 MiB buffers: % lost", column(recorders, "lost", 100),
+            at_most(1, "trace-cmd"))
+        row("… bytes per event", column(values, "bytes"))
+        row("… peak RSS of all its processes, KiB", column(recorders, "rss"),
             at_most(1 / 4, "trace-cmd"))

@@ -7,6 +7,7 @@
 #include "core/lib/message.h"
 #include "core/pipe/loop.h"
 #include "core/pipe/plan.h"
+#include "core/pipe/run.h"
 #include "drivers/kernel/file.h"
 #include "drivers/source/ftrace/symbols.h"
 #include "drivers/source/ftrace/symtab.h"
@@ -110,15 +111,14 @@ static u64 find_function_fields(const struct tracepoint *tracepoint)
 static void want_fields(const struct record *sample)
 {
 	const struct tracepoint *tracepoint = sample->layout->tracepoint;
-	const struct tracepoint_field *field = tracepoint->fields;
 	u64 *known = &function_fields[sample->layout->event];
 	struct ftrace_entry entry;
 
 	if (!*known)
 		*known = find_function_fields(tracepoint);
-	for (u64 mask = *known & ~FIELDS_KNOWN; mask; mask >>= 1, field++)
-		if (mask & 1)
-			want(tracepoint_number(field, sample->sample.raw));
+	for (u64 mask = *known & ~FIELDS_KNOWN; mask; mask &= mask - 1)
+		want(tracepoint_number(&tracepoint->fields[__builtin_ctzll(mask)],
+				       sample->sample.raw));
 
 	if (IS_ENABLED(CONFIG_FTRACE) && *known == FIELDS_KNOWN &&
 	    ftrace_read(&reader, sample->event, &sample->sample, &entry))
@@ -187,6 +187,9 @@ static void settle(bool last)
 {
 	u64 patience = misses * MANY_MISSES > lookups ? SHORT_PATIENCE : PATIENCE;
 
+	/* A pass would lose events now. The names then come in a later segment, which outlives this. */
+	if (loop.lanes_behind)
+		return;
 	if (symtab_has_batch() &&
 	    (last || clock_read(CLOCK_MONOTONIC) - pass_time >= pass_cost * patience))
 		resolve();
