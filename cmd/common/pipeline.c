@@ -24,12 +24,17 @@
 #include "core/pipe/writer.h"
 #include "core/task/tasks.h"
 #include "drivers/sink/sinks.h"
+#include "drivers/source/perf/perf.h"
 #include "drivers/source/sources.h"
 
 /* Per CPU: a perf ring, and two ftrace buffers. The rest are for signals and the like. */
 #define MAX_LANES	     (CONFIG_MAX_CPUS * (IS_ENABLED(CONFIG_FTRACE) ? 3 : 1) + 8)
 #define NAME_BYTES_PER_EVENT 48
 #define COMMAND_LINE_MAX     200
+
+/* Copies of stacks hold far more values that recur than other records do. */
+#define STACK_MODEL_BITS \
+	min(CONFIG_CODEC_MODEL_BITS + 2 * IS_ENABLED(CONFIG_DWARF), CODEC_MODEL_BITS_MAX)
 
 #define SOURCE_IF(symbol, name) (IS_ENABLED(CONFIG_##symbol) ? &name##_source : NULL)
 
@@ -65,7 +70,7 @@ static struct map map_table[CONFIG_MAX_MAPS];
 static struct mapped_file file_table[CONFIG_MAX_FILES];
 static struct merge_slot merge_slots[MAX_LANES];
 static struct pollfd polls[MAX_LANES];
-static u64 codec_memory[CODEC_MEMORY(CONFIG_CODEC_MODEL_BITS) / sizeof(u64) + 1];
+static u64 codec_memory[CODEC_MEMORY(STACK_MODEL_BITS) / sizeof(u64) + 1];
 static u8 queue_bytes[1 << CONFIG_QUEUE_BITS];
 
 /* One huge page would make 2 MiB of tables resident, of which a few bytes may be in use. */
@@ -100,7 +105,6 @@ void pipeline_init(char **argv)
 	writer.queue.bytes = queue_bytes;
 	writer.queue.size = sizeof(queue_bytes);
 	recorder.codec_memory = codec_memory;
-	recorder.model_bits = CONFIG_CODEC_MODEL_BITS;
 }
 
 static int open_sink(bool must)
@@ -163,6 +167,9 @@ static int run(const struct output *text)
 	loop.gate = &gate;
 	loop.start = start;
 	recorder.open_sink = open_sink;
+	recorder.model_bits = sampling.fields.sample_type & PERF_SAMPLE_STACK_USER ?
+				      STACK_MODEL_BITS :
+				      CONFIG_CODEC_MODEL_BITS;
 	plan.own_tids[0] = getpid();
 	if (plan.recording) {
 		plan.own_tids[1] = writer_start();
