@@ -106,7 +106,9 @@ def _trace_cmd(guest, options, kib=GRAPH_BUFFER_KIB):
 
     sizes = {"trace-cmd": size(guest, "trace.dat"), "zstd": size(guest, "zstd.dat"),
              "xz -6": xz_size(guest.get("trace.dat"))}
-    return cost, sizes, total("read events"), total("overrun") + total("dropped events")
+    # It takes these figures before its readers have emptied the buffers.
+    kept = total("read events") + total("entries")
+    return cost, sizes, kept, total("overrun") + total("dropped events")
 
 
 def _graph(guest, command, empty, kib):
