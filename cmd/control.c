@@ -63,7 +63,7 @@ static int request(char kind, const char *text)
 	const char *recorders[] = { name ?: DAEMON_NAME, FOREGROUND_NAME };
 	size_t count = !name && (kind == ASK_MARK || kind == ASK_SNAPSHOT) ? 2 : 1;
 	int fd = channel_open(NULL), result = -ECONNREFUSED;
-	struct packet answer;
+	struct packet answer = { 0 };
 
 	if (fd < 0)
 		return fail(-fd, "cannot make a socket: %m\nit needs CONFIG_UNIX");

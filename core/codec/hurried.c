@@ -5,7 +5,7 @@
 
 #define FIELDS                                                                          \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | \
-	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW | \
+	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW |      \
 	 PERF_SAMPLE_REGS_USER)
 
 #define GROUP	   8 /* words to a mask */
@@ -14,7 +14,7 @@
 
 enum head_word {
 	KIND,
-	ID, /* or IDENTIFIER */
+	ID,	  /* or IDENTIFIER */
 	REGISTER, /* a system call is sampled with one, for the sake of its abi word */
 	IP,
 	TASK,
@@ -39,8 +39,9 @@ bool hurried_takes(const struct range_coder *rc, const struct record *record)
 	if (!(fields & PERF_SAMPLE_RAW) || fields & ~FIELDS || record->body.size ||
 	    (fields & PERF_SAMPLE_ID && fields & PERF_SAMPLE_IDENTIFIER))
 		return false;
-	return sample->user_regs.nr == !!sample->user_abi && sample->user_abi < BIT(64 - KIND_ABI) &&
-	       sample->raw.size <= HURRIED_RAW_MAX && rc->payload_size >= 2 * CODED_MAX;
+	return sample->user_regs.nr == !!sample->user_abi &&
+	       sample->user_abi < BIT(64 - KIND_ABI) && sample->raw.size <= HURRIED_RAW_MAX &&
+	       rc->payload_size >= 2 * CODED_MAX;
 }
 
 static u8 *put_group(u8 *out, u64 *last, const u8 *words, u32 size)
@@ -70,8 +71,8 @@ void hurried_put(struct hurried *state, struct range_coder *rc, const struct rec
 	const struct layout *layout = record->layout;
 	const u64 head[HURRIED_HEAD_WORDS] = {
 		[KIND] = sample->raw.size | (u64)record->misc << KIND_MISC |
-			 (u64)layout->event << KIND_EVENT | (u64)layout->sample_type << KIND_FIELDS |
-			 sample->user_abi << KIND_ABI,
+			 (u64)layout->event << KIND_EVENT |
+			 (u64)layout->sample_type << KIND_FIELDS | sample->user_abi << KIND_ABI,
 		[ID] = sample->id | sample->identifier,
 		[REGISTER] = sample->user_abi ? *sample->user_regs.at : 0,
 		[IP] = sample->ip,

@@ -82,8 +82,7 @@ void range_finish(struct range_coder *rc)
 	emit_payload(rc, 0);
 }
 
-static ALWAYS_INLINE bool decide(struct range_coder *rc, odds_t *odds,
-							 bool bit)
+static ALWAYS_INLINE bool decide(struct range_coder *rc, odds_t *odds, bool bit)
 {
 	int state = *odds;
 	u32 count = state & COUNT_MAX, rate = rates[count];

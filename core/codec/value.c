@@ -113,7 +113,8 @@ static u32 code_entry(struct codec *c, u32 context, odds_t *odds, u64 value, boo
 	return id;
 }
 
-static __attribute__((noinline)) u64 *code_sought(struct codec *c, const struct hint *hint, u64 *value)
+static __attribute__((noinline)) u64 *code_sought(struct codec *c, const struct hint *hint,
+						  u64 *value)
 {
 	odds_t *odds = odds_of(c, hint->context);
 	struct search search = { .nr = 0 };
@@ -140,9 +141,9 @@ static __attribute__((noinline)) u64 *code_sought(struct codec *c, const struct 
 	return NULL;
 }
 
-/* Most values are the first candidate of their first key. This codes those as code_sought() would. */
-static ALWAYS_INLINE bool code_likeliest(struct codec *c,
-								 const struct hint *hint, u64 value)
+/* Most values are the first candidate of their first key. This codes those as code_sought() would.
+ */
+static ALWAYS_INLINE bool code_likeliest(struct codec *c, const struct hint *hint, u64 value)
 {
 	u32 key = mix(hint->keys[0], hint->context);
 	struct slot *slot = &c->slots[key >> (32 - c->bits)];
@@ -152,9 +153,9 @@ static ALWAYS_INLINE bool code_likeliest(struct codec *c,
 	    !slot->ids[0] || c->values[slot->ids[0]] != value)
 		return false;
 	slot->history = history << 1 | 1;
-	return code_bit(&c->rc,
-			odds_of(c, hint->context) + 2 + (history & HISTORY_MASK) * 2 + !slot->ids[1],
-			true);
+	return code_bit(
+		&c->rc,
+		odds_of(c, hint->context) + 2 + (history & HISTORY_MASK) * 2 + !slot->ids[1], true);
 }
 
 u64 *code_known(struct codec *c, const struct hint *hint, u64 *value)

@@ -10,8 +10,8 @@
 
 /* One stream of records in about time order, such as one CPU's ring. Its source owns it. */
 struct lane {
-	int fd;	    /* wakes the loop when readable; -1 for none. The loop drops it on POLLHUP. */
-	bool ready; /* the loop sets it: @fd was readable at the last wake-up */
+	int fd;	     /* wakes the loop when readable; -1 for none. The loop drops it on POLLHUP. */
+	bool ready;  /* the loop sets it: @fd was readable at the last wake-up */
 	bool behind; /* see loop_note_backlog() */
 	/* Returns the time of the oldest record, or NEVER if there is none just now. */
 	u64 (*peek)(struct lane *lane);

@@ -23,9 +23,9 @@ int catalog_add(struct catalog *catalog, struct cursor attr, struct cursor ids);
 int catalog_add_ids(struct catalog *catalog, u64 index, struct cursor ids);
 
 /* These take what they can from a feature section, and pass over what is damaged. */
-void catalog_read_names(struct catalog *catalog, struct cursor event_desc);
-void catalog_read_groups(struct catalog *catalog, struct cursor group_desc);
-void catalog_read_formats(struct catalog *catalog, struct cursor tracing_data);
+void catalog_read_names(struct catalog *catalog, struct cursor section);   /* EVENT_DESC */
+void catalog_read_groups(struct catalog *catalog, struct cursor section);  /* GROUP_DESC */
+void catalog_read_formats(struct catalog *catalog, struct cursor section); /* TRACING_DATA */
 
 /* Writes the notes of the events that have none yet. What is learnt of them later is not sent. */
 void catalog_describe(struct catalog *catalog);

@@ -43,7 +43,7 @@ struct perf_reader {
 };
 
 /* @file stays the caller's. It must be seekable unless it is in pipe mode. */
-int perf_reader_open(FILE *file, const char *name, struct perf_reader **reader);
+int perf_reader_open(FILE *file, const char *name, struct perf_reader **result);
 /* Returns 1 with a record, 0 after the last complete one, or an error. */
 int perf_reader_next(struct perf_reader *reader);
 void perf_reader_close(struct perf_reader *reader);

@@ -282,7 +282,8 @@ int perfdata_translate(struct session *session, FILE *out)
 		return fail(ENODATA, "%s describes no event, and a perf.data file needs one",
 			    session->path);
 	for (unsigned int i = 0; i < session->nr_events; i++)
-		t->copies_stacks |= !!(session->events[i].attr.sample_type & PERF_SAMPLE_STACK_USER);
+		t->copies_stacks |= !!(session->events[i].attr.sample_type &
+				       PERF_SAMPLE_STACK_USER);
 	t->session = session;
 	t->events = events;
 	t->file = (struct perf_file){ session, listed, build_ids, paths };

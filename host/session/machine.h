@@ -27,7 +27,7 @@ void machine_free(struct session *session);
 /* The entry under @key in a table of entries that start with one, zeroed if it is new. */
 void *machine_entry(struct machine *machine, GHashTable *table, u64 key, size_t size);
 
-void thread_free(void *thread);
+void thread_free(void *entry);
 /* The address space of process @pid. */
 struct space **process_space(struct session *session, u32 pid);
 /* The event that an AUX_OUTPUT_HW_ID gave this hardware id to, or NULL. */

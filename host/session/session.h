@@ -98,7 +98,7 @@ int session_open(struct session **session, const char *path);
 /* The same for the recording of that @number, whatever --recording says. */
 int session_open_number(struct session **session, const char *path, u32 number);
 /* Opens recording @index of @input, which it takes over even if it fails. */
-int session_from_input(struct session **session, struct input *input, unsigned int index);
+int session_from_input(struct session **result, struct input *input, unsigned int index);
 /* session_open() for a subcommand's words, which must be one path. */
 int session_open_argument(struct session **session, int argc, char **argv);
 /* Takes NULL too. */

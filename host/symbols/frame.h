@@ -78,7 +78,7 @@ struct stack {
  */
 const struct frame *frame_intern(const struct frame *frame);
 /* The lasting twin of @stack. */
-const struct stack *stack_intern(const struct stack *stack);
+const struct stack *stack_intern(const struct stack *wanted);
 
 /* The leaf, passing over what was inlined: the function that the symbol table names. */
 static inline const struct frame *stack_leaf(const struct stack *stack)

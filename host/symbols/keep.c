@@ -33,7 +33,7 @@ void *keep(const void *bytes, size_t size)
 	size_t room = ALIGN_UP(size, sizeof(u64));
 
 	keep_account((s64)room + TABLE_ENTRY_SIZE);
-	if (room > left) {
+	if (room > left || !next) {
 		left = max(room, ARENA_SIZE);
 		next = g_malloc(left);
 		arenas = g_slist_prepend(arenas, next);

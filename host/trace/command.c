@@ -83,9 +83,10 @@ static int select_calls(struct calls *calls)
 /* The device's options hold unless the user has given any of the same table. */
 static int apply_recorded_options(void)
 {
-	static const struct trace_settings none;
+	const struct trace_settings *given = &trace_settings;
 
-	if (memcmp(&trace_settings, &none, sizeof(none)))
+	if (given->duration || given->max_events || given->failure || given->summary ||
+	    given->with_summary || given->full_time)
 		return 0;
 	for (unsigned int i = 0; i < session->facts->len; i++) {
 		const struct fact *fact = &g_array_index(session->facts, struct fact, i);

@@ -11,8 +11,16 @@
 static bool is_entry(const struct frame *frame)
 {
 	static const char *const names[] = {
-		"main",	   "_start", "__libc_start_main", "libc_start_main_stage2", "start_thread",
-		"__clone", "clone",  "__clone3",	  "clone3",		    NULL,
+		"main",
+		"_start",
+		"__libc_start_main",
+		"libc_start_main_stage2",
+		"start_thread",
+		"__clone",
+		"clone",
+		"__clone3",
+		"clone3",
+		NULL,
 	};
 
 	while (frame->inlined_into)
@@ -45,7 +53,8 @@ static void work_out(struct step *step, struct image *image, u64 offset,
 	step->frame = image_frame(image, step->signal ? offset : offset - back);
 	step->is_entry = is_entry(step->frame);
 	step->is_stub = !step->rules && walker->abi->lr != ARCH_NONE && walker->interrupted &&
-			(g_str_equal(step->frame->function, ".plt") || is_first_instruction(step->frame));
+			(g_str_equal(step->frame->function, ".plt") ||
+			 is_first_instruction(step->frame));
 	if (step->is_stub)
 		step->exidx = (struct bytes){ 0 };
 }

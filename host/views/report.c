@@ -56,6 +56,7 @@ static int run(int argc, char **argv)
 		if (error)
 			break;
 		kind = kind ?: best_for(session);
+		g_assert(kind);
 		error = kind->add(session);
 	}
 	return error ?: kind->print();

@@ -26,6 +26,7 @@ flags-arch/riscv := $(device-flags) --target=riscv64-linux-musl $(call musl,risc
 flags-device := $(device-flags) --target=x86_64-linux-musl $(call musl,amd64,libbpf)
 flags-host := $(filter-out -Wa%,$(host-cflags))
 flags-tests := $(flags-host) -include $(out)/autoconf.h -Wno-missing-prototypes
+flags-tests/system/programs := $(flags-device) -Wno-missing-prototypes
 flags-examples := $(bpf-cflags)
 flags-of = $(or $(flags-$(patsubst %/,%,$(dir $1))),$(flags-$(firstword $(subst /, ,$1))), \
 	$(flags-device)) $($(dir $1)cflags-y)

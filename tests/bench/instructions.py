@@ -69,7 +69,8 @@ def replay(folder):
                    qemu=["-icount", "shift=0,sleep=off"]) as guest:
             for title, path in captures.items():
                 def icount(coding):
-                    result = guest.run(f"mote stat -x, -e instructions replay /{path.name} {coding}")
+                    command = f"replay /{path.name} {coding}"
+                    result = guest.run(f"mote stat -x, -e instructions {command}")
                     return result, int(result.stderr.split(",")[0])
 
                 row(f"{title}, {board} with -icount", {"mote": _per_sample(icount)})

@@ -17,9 +17,9 @@
 
 /* Of x86-64, where the records are from: 1 + the place of sp. */
 #define STACK_REGISTER 8
-#define EVENTS_MAX    16
-#define FORMAT_MAX    (8 * KIB)
-#define RESTART_BYTES (64 * KIB)
+#define EVENTS_MAX     16
+#define FORMAT_MAX     (8 * KIB)
+#define RESTART_BYTES  (64 * KIB)
 
 static u64 input[64 * MIB / sizeof(u64)];
 static struct layout layouts[EVENTS_MAX];

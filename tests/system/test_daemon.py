@@ -77,7 +77,8 @@ def test_a_mistake_is_pointed_at(check, content, message):
 def test_from_start_to_stop(guest, host, start):
     start(CONFIG + "realtime = 5\nkmsg = yes\n")
     assert "already running" in guest.run("mote start", check=False).stderr
-    guest.run("hot 200; mote mark door opened; echo 'from an app' >/sys/kernel/tracing/trace_marker;"
+    guest.run("hot 200; mote mark door opened;"
+              "echo 'from an app' >/sys/kernel/tracing/trace_marker;"
               "echo 'a kernel line' >/dev/kmsg; mote snapshot")
 
     state = status(guest)
@@ -95,7 +96,8 @@ def test_from_start_to_stop(guest, host, start):
     assert summary.strip() in guest.run("dmesg").stdout
     ring = guest.get(RING)
     assert summary.startswith(f"{info(host, ring)['samples']} samples")
-    assert guest.read("/proc/sys/kernel/random/boot_id").decode().strip() in host("info", ring).stdout
+    boot_id = guest.read("/proc/sys/kernel/random/boot_id").decode().strip()
+    assert boot_id in host("info", ring).stdout
     assert re.search("(?s)door opened.*from an app.*a kernel line", host("script", ring).stdout)
     assert share(stacks(host, ring, "--sysroot", guest.sysroot), "hot;", "hot_leaf") > 0
 

@@ -216,7 +216,8 @@ def test_cgroups(guest, record):
 
         inside = record(guest, "-F 200 -e cpu-clock -G old ./work").count("comm,pid")
         assert len([task for task in inside if task.startswith("hot")]) == 1
-        assert "below the mount point" in guest.run(f"{RECORD} -e cs -G no true", check=False).stderr
+        refused = guest.run(f"{RECORD} -e cs -G no true", check=False)
+        assert "below the mount point" in refused.stderr
     finally:
         guest.run(f"rmdir {root}/old/deep {root}/old {root}/other")
 

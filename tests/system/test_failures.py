@@ -1,4 +1,4 @@
-"""Each system call of the recorder fails in turn: a clear message, a readable ring, no leftovers."""
+"""Each system call of the recorder fails in turn: a clear message, a sound ring, no leftovers."""
 
 import errno
 import itertools

@@ -135,7 +135,7 @@ def test_soak(boot, host):
     assert last["fds"] == readings[0]["fds"] and last["rss"] <= settled["rss"] * 1.05
     assert last["wraps"] >= 100 and last["pids"] > 8192
 
-    script = host("script", "--hide-call-graph", "--sysroot", guest.sysroot, guest.get("/data/soak"))
+    script = host("script", "-G", "--sysroot", guest.sysroot, guest.get("/data/soak"))
     user = [line for line in script.lines if re.search(r"cpu-clock: +(?!ffff)\w+ ", line)]
     named = [line for line in user if not re.match(r" *:\d", line) and "([unknown])" not in line]
     print(f"{len(named)} of {len(user)} user samples have their task's name and mapping")

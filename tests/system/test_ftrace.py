@@ -20,12 +20,14 @@ SETTINGS = ("current_tracer tracing_on trace_clock buffer_size_kb buffer_percent
             "set_ftrace_pid set_ftrace_notrace_pid max_graph_depth tracing_thresh options/*")
 
 Line = namedtuple("Line", "time cpu comm tid us depth text")
-GRAPH_LINE = re.compile(r" *([\d.]+) +(\d+)\) +(.*)-(\d+) +\| (?:. +([\d.]+) us| {16}) \|  ( *)(.*)")
+GRAPH_LINE = re.compile(
+    r" *([\d.]+) +(\d+)\) +(.*)-(\d+) +\| (?:. +([\d.]+) us| {16}) \|  ( *)(.*)")
 
 
 def graph(text):
     found = [GRAPH_LINE.fullmatch(line) for line in text.splitlines()]
-    return [Line(float(m[1]), int(m[2]), m[3], int(m[4]), m[5] and float(m[5]), len(m[6]) // 2, m[7])
+    return [Line(float(m[1]), int(m[2]), m[3], int(m[4]), m[5] and float(m[5]), len(m[6]) // 2,
+                 m[7])
             for m in found if m]
 
 
@@ -67,7 +69,8 @@ def record(guest, arguments):
 def trace_cmd_report(guest, host, ring, options=""):
     guest.need("trace-cmd")
     host("export", "--format", "trace.dat", "-o", ring.parent / "trace.dat", ring)
-    result = guest.run(f"trace-cmd report {options} {guest.put(ring.parent / 'trace.dat', 't.dat')}")
+    guest.put(ring.parent / "trace.dat", "t.dat")
+    result = guest.run(f"trace-cmd report {options} t.dat")
     assert not result.stderr
     return result.stdout
 
@@ -110,7 +113,8 @@ def test_report_adds_up(guest, host):
     inner = sum(line.us for line in graph(host("script", ring).stdout) if line.depth == 1)
     assert own == pytest.approx(total - inner)
 
-    buckets = re.findall(r"(\d+) +(\d+) +(\d+)  \|", host("report", "--latency", "vfs_read", ring).stdout)
+    buckets = re.findall(r"(\d+) +(\d+) +(\d+)  \|",
+                         host("report", "--latency", "vfs_read", ring).stdout)
     assert sum(int(number) for _, _, number in buckets) == len(reads)
     for low, high, number in buckets:
         assert int(number) == sum(int(low) <= us < int(high) for us in reads)
@@ -160,7 +164,8 @@ def test_targets(guest):
 
 
 def test_mote_does_not_feed_its_own_trace(guest, host):
-    lines = graph(host("script", record(guest, f"-a -T vfs_read,vfs_write,do_sys_poll {DD}5")).stdout)
+    ring = record(guest, f"-a -T vfs_read,vfs_write,do_sys_poll {DD}5")
+    lines = graph(host("script", ring).stdout)
     own = {line.tid for line in lines if "mote" in line.comm} - {
         line.tid for line in lines if line.comm == "dd"}
     assert lines and not own
@@ -264,7 +269,8 @@ def test_a_filter_never_ends_in_tracing_everything(guest, untouched):
 
 @pytest.mark.guests("x86_64")
 def test_functions_are_listed(guest):
-    assert ftrace(guest, "-F vfs_read 'ext4_sync_fil?'").lines == ["vfs_read", "ext4_sync_file [ext4]"]
+    listed = ftrace(guest, "-F vfs_read 'ext4_sync_fil?'").lines
+    assert listed == ["vfs_read", "ext4_sync_file [ext4]"]
 
 
 @pytest.mark.guests("x86_64")

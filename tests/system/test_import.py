@@ -40,7 +40,8 @@ def test_the_corpus_comes_back_byte_for_byte(host, corpus, tmp_path):
 
 
 @pytest.mark.parametrize("name, arguments, expected", [
-    ("weight-struct-data-src", "report --sort weight,weight2,weight3", r"(?i)weight.*weight.*weight"),
+    ("weight-struct-data-src", "report --sort weight,weight2,weight3",
+     r"(?i)weight.*weight.*weight"),
     ("intel-pt-aux", "script --show-aux-events", r"ITRACE_START(.|\n)*AUX "),
     ("switch-namespaces", "script --show-namespace-events", "NAMESPACES"),
     ("tracepoints", "script", r"prev_comm=\S+ prev_pid=\d+"),

@@ -54,7 +54,8 @@ def test_function_fields_are_named_and_exported(guest, host):
 
 
 def sched_row(report, comm):
-    rows = [line.split() for line in report.splitlines() if re.fullmatch(rf" *\d+ .*  {comm}", line)]
+    rows = [line.split() for line in report.splitlines()
+            if re.fullmatch(rf" *\d+ .*  {comm}", line)]
     assert len(rows) == 1, report
     names = "tid run preempted asleep switches wakeups mean max".split()
     return {name: float(cell.replace("-", "0")) for name, cell in zip(names, rows[0])}
@@ -67,7 +68,8 @@ def test_scheduler_report(guest, host):
     row = sched_row(report, "naps")
     assert row["run"] == pytest.approx(int(result.stdout) / 1000, rel=0.2)
     assert row["asleep"] >= 270 and row["wakeups"] >= 10 and 0 < row["mean"] <= row["max"]
-    waited = re.search(r"naps \(\d+\)\n(?:.+\n)*? *([\d.]+) ms in 10 waits\n(?: +\w+\n)*? +do_nanosleep",
+    waited = re.search(r"naps \(\d+\)\n(?:.+\n)*? *([\d.]+) ms in 10 waits\n"
+                       r"(?: +\w+\n)*? +do_nanosleep",
                        report)
     assert float(waited[1]) >= 270
     assert "swapper" not in report and "mote" not in host("report", "--comm", "naps", ring).stdout

@@ -43,7 +43,8 @@ def test_flame_graph(mote, host, hot, browser, tmp_path, suffix):
     page = tmp_path / f"flames.{suffix}"
     run("objcopy", "--strip-debug", f"--redefine-sym=hot_middle={SYMBOL.replace('=', ':')}", hot,
         tmp_path / TASK)
-    mote("record", "-e", "cpu-clock:u", "-g", "-o", tmp_path / "ring", tmp_path / TASK, "-c", 1, 100)
+    mote("record", "-e", "cpu-clock:u", "-g", "-o", tmp_path / "ring", tmp_path / TASK,
+         "-c", 1, 100)
     host("flamegraph", "-o", page, tmp_path / "ring")
     browser.get(page.as_uri())
     assert {TASK, SYMBOL.replace("=", ":"), "hot-child"} <= set(frames(browser))
@@ -62,7 +63,8 @@ def test_flame_graph(mote, host, hot, browser, tmp_path, suffix):
 
 
 def test_timeline(guest, host, browser):
-    guest.put("#!/bin/sh\necho '<img src=y> logged' >/dev/kmsg; sleep 0.1; :\n", f"/tmp/named/{TASK}")
+    guest.put("#!/bin/sh\necho '<img src=y> logged' >/dev/kmsg; sleep 0.1; :\n",
+              f"/tmp/named/{TASK}")
     guest.run("rm -f /tmp/busy; mote trace -a --syscalls -e 'sched:sched_switch,irq:*' --kmsg "
               "--size 1M -o /tmp/busy /tmp/named/*")
     ring = guest.get("/tmp/busy")

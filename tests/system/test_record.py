@@ -48,7 +48,8 @@ def test_what_was_already_running_has_names(guest, host):
     guest.run("rm -f /data/all; taskset 2 hot -t 1 0 & "
               "until grep -qs hot-thread /proc/$!/task/*/comm; do sleep 0.1; done; "
               "mote record -e cpu-clock -F 499 -g -C 1 --size 1M -o /data/all "
-              "sh -c 'taskset 2 hot 100; taskset 2 dd if=/dev/zero of=/data/zeros bs=4k count=400'; "
+              "sh -c 'taskset 2 hot 100; "
+              "taskset 2 dd if=/dev/zero of=/data/zeros bs=4k count=400'; "
               "kill $!; rm /data/zeros")
     ring = guest.get("/data/all")
     weights = stacks(host, ring, "--sysroot", guest.sysroot)

@@ -37,7 +37,7 @@ def device(mote, hot, tmp_path):
 
 def test_the_report_ends_with_what_it_lacked(host, device):
     ending = host("report", device.ring).stdout.rsplit("\n#\n")[-1]
-    assert re.search(rf"(9\d|100)\.\d+%.*", ending)
+    assert re.search(r"(9\d|100)\.\d+%.*", ending)
     assert device.build_id in ending and str(device.path) in ending
 
 

@@ -98,7 +98,7 @@ def test_system_wide_it_leaves_itself_out(guest):
 
 def test_hundreds_of_events_and_a_filter(guest, host):
     ring = recorded(guest, "record @ -e 'syscalls:sys_enter_*' -e sched:sched_process_exec "
-                    f"--filter 'filename ~ \"*ls\"' sh -c '/bin/ls; /bin/true' >/dev/null")
+                    "--filter 'filename ~ \"*ls\"' sh -c '/bin/ls; /bin/true' >/dev/null")
     counts = {event["name"]: event["samples"] for event in info(host, ring)["events"]}
     assert len(counts) > 15 and counts["syscalls:sys_enter_exit_group"] >= 2
     assert counts["sched:sched_process_exec"] == 1

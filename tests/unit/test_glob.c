@@ -20,7 +20,7 @@ static void add_pieces(struct buf *text, const char *const *pieces, size_t nr, u
 
 static void agrees_with_fnmatch(void **state)
 {
-	static const char *const elements[] = { "*",	"*",	 "?",	  "a",	  "b",	 "C",
+	static const char *const elements[] = { "*",	"*",	 "?",	 "a",	 "b",	"C",
 						"[ab]", "[a-c]", "[!a]", "[]a]", "[a-]" };
 	static const char *const letters[] = { "a", "b", "c", "A", "C", "]", "-" };
 	unsigned int matched = 0;

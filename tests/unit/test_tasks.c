@@ -47,24 +47,22 @@ static void observe(u32 type, u16 misc, const void *body, size_t size)
 
 static void do_exec(u32 pid, unsigned int name)
 {
-	_Alignas(u64) struct {
-		struct comm_body body;
-		char comm[COMM_SIZE];
-	} record = { { pid, pid } };
+	u64 record[(sizeof(struct comm_body) + COMM_SIZE) / sizeof(u64)] = { 0 };
+	struct comm_body *body = (void *)record;
 
-	snprintf(record.comm, COMM_SIZE, "%u", name);
+	body->pid = body->tid = pid;
+	snprintf((char *)(body + 1), COMM_SIZE, "%u", name);
 	truth[pid] = (struct process){ name };
 	observe(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, &record, sizeof(record));
 }
 
 static void do_mmap(u32 pid, unsigned int slot, unsigned int file)
 {
-	struct {
-		struct mmap2_body body;
-		char path[16];
-	} record = { { .pid = pid, .tid = pid, .start = slot * PAGE, .length = PAGE } };
+	u64 record[sizeof(struct mmap2_body) / sizeof(u64) + 2] = { 0 };
+	struct mmap2_body *body = (void *)record;
 
-	snprintf(record.path, sizeof(record.path), "%u", file);
+	*body = (struct mmap2_body){ .pid = pid, .tid = pid, .start = slot * PAGE, .length = PAGE };
+	snprintf(body->path, 2 * sizeof(u64), "%u", file);
 	truth[pid].files[slot] = file;
 	observe(PERF_RECORD_MMAP2, 0, &record, sizeof(record));
 }

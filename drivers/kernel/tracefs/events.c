@@ -55,7 +55,8 @@ static int visit_event(void *context, const char *entry)
 	BUF(name, EVENT_NAME_MAX);
 
 	/* A system's folder has two files beside its events. */
-	if (!glob_matches(walk->events, entry) || !strcmp(entry, "enable") || !strcmp(entry, "filter"))
+	if (!glob_matches(walk->events, entry) || !strcmp(entry, "enable") ||
+	    !strcmp(entry, "filter"))
 		return 0;
 	buf_printf(&name, "%s:%s", walk->system, entry);
 	return walk->visit(walk->context, name.text);

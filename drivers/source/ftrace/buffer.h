@@ -15,7 +15,7 @@ struct buffer {
 	const char *folder; /* from the top of tracefs, with its slash */
 	struct journal journal;
 
-	u64 size; /* for each CPU; 0 unless mote has set it */
+	u64 size;     /* for each CPU; 0 unless mote has set it */
 	bool reading; /* it has lanes */
 	struct ftrace_page_layout layout;
 	/* Its clock is not the plan's, and is this far behind. */

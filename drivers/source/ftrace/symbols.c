@@ -187,7 +187,8 @@ static void settle(bool last)
 {
 	u64 patience = misses * MANY_MISSES > lookups ? SHORT_PATIENCE : PATIENCE;
 
-	/* A pass would lose events now. The names then come in a later segment, which outlives this. */
+	/* A pass would lose events now. The names then come in a later segment, which outlives
+	 * this. */
 	if (loop.lanes_behind)
 		return;
 	if (symtab_has_batch() &&

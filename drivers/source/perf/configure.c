@@ -48,8 +48,7 @@ static void add_asked_fields(struct event *event)
 	struct perf_event_attr *attr = &event->attr;
 	u64 bits = asked->sample_type;
 
-	if (!IS_ENABLED(CONFIG_SAMPLE_FIELDS) && !IS_ENABLED(CONFIG_DWARF) &&
-	    !IS_ENABLED(CONFIG_EVENT_SYNTAX)) {
+	if (!HAS_RARE_FIELDS) {
 		attr->sample_type |= bits;
 		return;
 	}

@@ -197,7 +197,7 @@ u64 ring_ask_lost(struct ring *ring)
 	if (ring->tail < ring_size / 2 || sched_getaffinity(0, sizeof(before), &before))
 		return 0;
 	CPU_ZERO(&there);
-	CPU_SET(ring - rings, &there);
+	CPU_SET((size_t)(ring - rings), &there);
 	sched_setaffinity(0, sizeof(there), &there);
 	ioctl(ring->fd, PERF_EVENT_IOC_ENABLE, 0);
 	prctl(PR_GET_NAME, name);

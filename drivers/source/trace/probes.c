@@ -73,10 +73,11 @@ static int check_place(struct event *event, const struct spec *spec, bool in_ker
 		event->attr.config2 = PAST_FTRACE_SITE;
 		error = try_probe(&event->attr) ? EINVAL : 0;
 		if (!error && is_return)
-			return fail(EINVAL,
-				    "cannot set '%s': ftrace owns the function's entry\n"
-				    "that needs CONFIG_KPROBES_ON_FTRACE, or no CONFIG_DYNAMIC_FTRACE",
-				    event->name);
+			return fail(
+				EINVAL,
+				"cannot set '%s': ftrace owns the function's entry\n"
+				"that needs CONFIG_KPROBES_ON_FTRACE, or no CONFIG_DYNAMIC_FTRACE",
+				event->name);
 	}
 	if (!error || error == EACCES || error == EPERM || error == ENOSYS)
 		return 0;

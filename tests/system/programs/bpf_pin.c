@@ -39,8 +39,9 @@ static int load(int map)
 
 	attr.insn_cnt = sizeof(code) / sizeof(code[0]);
 	attr.insns = (uintptr_t)code;
-	attr.license = (uintptr_t)"Dual MIT/GPL";
-	return bpf(BPF_PROG_LOAD, attr);
+	attr.license = (uintptr_t) "Dual MIT/GPL";
+	return bpf(BPF_PROG_LOAD,
+		   attr); /* NOLINT(*StackAddressEscape): it is static to be all zeros */
 }
 
 int main(int argc, char **argv)
@@ -52,7 +53,7 @@ int main(int argc, char **argv)
 	pin.pathname = (uintptr_t)argv[1];
 	pin.bpf_fd = bpf(BPF_MAP_CREATE, map);
 	bpf(BPF_OBJ_PIN, pin);
-	hook.raw_tracepoint.name = (uintptr_t)"sched_process_exit";
+	hook.raw_tracepoint.name = (uintptr_t) "sched_process_exit";
 	hook.raw_tracepoint.prog_fd = load((int)pin.bpf_fd);
 	bpf(BPF_RAW_TRACEPOINT_OPEN, hook);
 	if (!fork()) {

@@ -13,14 +13,14 @@
 
 int main(int argc, char **argv)
 {
-	const struct bpf_insn code[] = {
+	static const struct bpf_insn code[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = TURNS },
 		{ .code = BPF_ALU64 | BPF_SUB | BPF_K, .imm = 1 },
 		{ .code = BPF_JMP | BPF_JNE | BPF_K, .off = -2 },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
 	static union bpf_attr load, run;
-	char packet[64] = "";
+	static char packet[64];
 	long ms;
 
 	if (argc != 3)

@@ -63,10 +63,8 @@ static inline __attribute__((always_inline)) void chain_inlined(void)
 
 FRAME(void chain_variable(size_t size))
 {
-	volatile char *room = alloca(size);
+	volatile char *room = memset(alloca(size), 1, size);
 
-	for (size_t i = 0; i < size; i++)
-		room[i] = 1;
 	chain_inlined();
 	result += room[0];
 }
