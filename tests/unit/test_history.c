@@ -28,17 +28,17 @@ bool pressure_is_low(void)
 	return writer_keeps_up;
 }
 
-void writer_put(unsigned int flags, const void *bytes, size_t size)
+void writer_put(unsigned int flags, const void *payload, size_t size)
 {
-	const struct payload *payload = bytes;
+	const struct payload *stored = payload;
 
-	assert_int_equal(size, sizeof(*payload));
-	assert_true(payload->segment >= last_stored.segment);
-	assert_int_equal(payload->index,
-			 payload->segment == last_stored.segment ? last_stored.index + 1 : 0);
-	last_stored = *payload;
+	assert_int_equal(size, sizeof(*stored));
+	assert_true(stored->segment >= last_stored.segment);
+	assert_int_equal(stored->index,
+			 stored->segment == last_stored.segment ? last_stored.index + 1 : 0);
+	last_stored = *stored;
 	if (!nr_stored++)
-		first_stored = *payload;
+		first_stored = *stored;
 }
 
 /* A segment's time is ten times its number. */
