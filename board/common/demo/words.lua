@@ -11,7 +11,7 @@ for line = 1, 6000 do
 		end
 		counts[word] = (counts[word] or 0) + 1
 	end
-	print(text)
+	io.write(text, "\n")
 end
 table.sort(words, function(a, b) return counts[a] > counts[b] end)
 print("most frequent: " .. table.concat(words, " ", 1, 5))

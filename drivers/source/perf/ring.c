@@ -222,7 +222,9 @@ void rings_close(void)
 
 static u32 wanted_size(void)
 {
-	u32 wanted = PROFILE_RING, size = getpagesize();
+	/* On a slow device, a pass over kallsyms keeps the loop away for a second. */
+	bool names_much = IS_ENABLED(CONFIG_KERNEL_SYMBOLS) && plan_is_system_wide();
+	u32 wanted = names_much ? TRACE_RING : PROFILE_RING, size = getpagesize();
 
 	for_each_perf_event(event) {
 		if (IS_ENABLED(CONFIG_DWARF) && event->attr.sample_type & PERF_SAMPLE_STACK_USER)

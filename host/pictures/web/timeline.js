@@ -216,11 +216,11 @@ loadSpans().then(() => {
 	$("facts").textContent = `${formatDuration(data.length)} \u00b7 ${formatCount(tasks.length)} ` +
 		`${tasks.length === 1 ? "task" : "tasks"} \u00b7 ${formatCount(count)} spans and events`;
 
-	// The busiest tasks start out unfolded, about a screen of them.
+	// The busiest tasks start out unfolded, about a screen of them, but none that would fill it alone.
 	let rows = 0;
 	for (const lane of tasks) {
-		lane.unfolded = rows < UNFOLDED_ROWS;
-		rows += lane.rows.length;
+		lane.unfolded = lane.rows.length <= UNFOLDED_ROWS / 2 && rows < UNFOLDED_ROWS;
+		rows += lane.unfolded ? lane.rows.length : 1;
 	}
 	bindPointer();
 	bindControls();
