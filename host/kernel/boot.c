@@ -29,6 +29,19 @@ static bool wanted;
 static struct sched_tasks tasks;
 static GArray *initcalls, *processes;
 
+/* A module's init code is freed before its name can be looked up, and a neighbour's is no use. */
+static const char *initcall_name(const struct hit *hit, u64 function)
+{
+	const u64 thumb_bit = 1;
+	const struct frame *frame = session_frame(hit->session, NULL, function);
+	g_autofree char *name = NULL;
+
+	if (!frame->named || frame->offset <= thumb_bit)
+		return kernel_function(hit->session, function);
+	name = g_strdup_printf("a module's, in %s %u", hit->task->comm, hit->task->tid);
+	return g_intern_string(name);
+}
+
 /* @context maps a tid to the index, from 1, of the initcall that it is in. */
 static int take_hit(void *context, const struct hit *hit)
 {
@@ -46,7 +59,7 @@ static int take_hit(void *context, const struct hit *hit)
 		function = tracepoint_number(tracepoint_field(format, "func"), hit->sample->raw);
 		g_array_set_size(initcalls, initcalls->len + 1);
 		g_array_index(initcalls, struct step, initcalls->len - 1) = (struct step){
-			.name = kernel_function(hit->session, function),
+			.name = initcall_name(hit, function),
 			.start = hit->time,
 			.duration = sched_tasks_span(&tasks, hit->time,
 						     hit->session->totals.last_time),

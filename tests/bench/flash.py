@@ -2,7 +2,7 @@
 
 from rig import build
 from rig.board import BOARDS, NATIVE
-from rig.footprint import BSS_BUDGET, FILE_BUDGET, KIB, Footprint
+from rig.footprint import BSS_BUDGET, FILE_GOAL, KIB, Footprint
 from rig.process import setup
 from table import at_most, heading, row
 
@@ -23,7 +23,7 @@ def size(folder):
     for profile in build.PROFILES:
         sizes = [Footprint.of(build.mote(board, profile)) for board in BOARDS]
         row(f"{profile}, on the board where it is largest",
-            {"mote": [max(each.file for each in sizes) / KIB]}, at_most(FILE_BUDGET[profile] / KIB))
+            {"mote": [max(each.file for each in sizes) / KIB]}, at_most(FILE_GOAL[profile] / KIB))
         if profile in BSS_BUDGET:
             row("… its bss", {"mote": [max(each.bss for each in sizes) / KIB]},
                 at_most(BSS_BUDGET[profile] / KIB))

@@ -84,6 +84,7 @@ def test_a_boot_is_recorded_across_switch_root(boot, host):
     assert len(info(host, ring)["recordings"]) == 1
     report = host("report", "--boot", ring).stdout
     assert all(word in report for word in ("inet_init", "hot", "insmod"))
+    assert not re.search(r" (mbcache|jbd2|ext4|crc32c)\w*_(exit|fini)\n", report)
     assert "Linux version" in host("script", ring).stdout
     weights = stacks(host, ring, "--sysroot", guest.sysroot, "--event", "cpu-clock")
     assert share(weights, "hot;", "hot_leaf") > 0
