@@ -12,7 +12,8 @@ import tty
 
 import pytest
 
-from test_sinks import RECORD, hot_share, info, recording, samples_so_far, wait_until
+from recordings import info, samples_so_far, wait_until
+from test_sinks import RECORD, hot_share, recording
 
 
 class Link:

@@ -2,57 +2,26 @@
 
 import os
 import resource
-import signal
 import stat
 import subprocess
 import time
-from contextlib import contextmanager
 
 import pytest
 
-from rig.process import TIMEOUT
+from recordings import background, info, samples_so_far, share, stacks, wait_until
 
 RECORD = ("record", "-e", "cpu-clock:u", "-g", "--no-symbols")
 SYNC = b"\xb5mot"
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def info(host, path, *options, **more):
-    return host("info", "--json", *options, path, **more).json()
-
-
-def samples_so_far(host, path):
-    result = host("info", "--json", path, check=False)
-    return 0 if result.status else result.json()["samples"]
-
-
-@contextmanager
 def recording(mote, hot, *options, **more):
-    """A recorder that runs until it is stopped. It and its command are gone afterwards."""
-    process = subprocess.Popen([mote, *RECORD, *map(str, options), "--", hot, "0"],
-                               stderr=subprocess.PIPE, start_new_session=True, **more)
-    try:
-        yield process
-    finally:
-        try:
-            os.killpg(process.pid, signal.SIGKILL)
-        except ProcessLookupError:
-            pass
-        process.communicate()
+    """A recorder that runs until it is stopped."""
+    return background(mote, *RECORD, *options, "--", hot, 0, **more)
 
 
 def hot_share(host, path, *options):
     """Of the samples, those with the name and the mapping that it takes to find hot_leaf."""
-    lines = host("export", "--format", "folded", "-o", "-", *options, path).lines
-    weights = [(line, int(line.rsplit(" ", 1)[1])) for line in lines]
-    named = sum(n for line, n in weights if line.startswith("hot") and "hot_leaf" in line)
-    return named / sum(n for _, n in weights)
+    return share(stacks(host, path, *options), "hot;", "hot_leaf")
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ import re
 
 import pytest
 
-from test_sinks import hot_share, info
+from recordings import info
+from test_sinks import hot_share
 
 RECORD = "mote record -e cpu-clock -F 1000 -g --no-symbols"
 RESERVED = 0x10000000
