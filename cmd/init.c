@@ -23,6 +23,7 @@
 #include "core/lib/clock.h"
 #include "core/lib/message.h"
 #include "drivers/kernel/file.h"
+#include "drivers/sink/sinks.h"
 #include "drivers/source/ftrace/ftrace.h"
 #include "drivers/source/sources.h"
 
@@ -33,7 +34,8 @@
 #define MOUNT_TIME (60 * NSEC_PER_SEC)
 
 static char **own_argv;
-static char sink_path[PATH_LIMIT];
+/* What must appear on the system: the output or, if that is in RAM, the ring to save it to. */
+static char awaited[PATH_LIMIT];
 static struct stat first_root;
 static bool in_initramfs;
 
@@ -59,11 +61,17 @@ static bool sink_is_there(void)
 	struct stat status;
 	BUF(folder, PATH_LIMIT);
 
-	if (!stat(sink_path, &status))
-		return !access(sink_path, W_OK);
-	if (!strncmp(sink_path, SYSTEM_ROOT "/dev/", strlen(SYSTEM_ROOT "/dev/")))
+	/* A device that is mote's own may still need its driver. A region has no file to ask. */
+	if (sink_is_ram(sink_settings.path) && !strchr(sink_settings.path, '@') &&
+	    access(sink_settings.path, F_OK))
 		return false;
-	buf_add(&folder, sink_path, strrchr(sink_path, '/') - sink_path);
+	if (!awaited[0])
+		return true;
+	if (!stat(awaited, &status))
+		return !access(awaited, W_OK);
+	if (!strncmp(awaited, SYSTEM_ROOT "/dev/", strlen(SYSTEM_ROOT "/dev/")))
+		return false;
+	buf_add(&folder, awaited, strrchr(awaited, '/') - awaited);
 	return !stat(folder.text, &status) && !access(folder.text, W_OK) &&
 	       !(in_initramfs && status.st_dev == first_root.st_dev) &&
 	       !awaits_mount(folder.text, &status);
@@ -87,19 +95,26 @@ static int make_own_root(void)
 	return 0;
 }
 
+static void await(const char **path)
+{
+	struct buf text = buf_init(awaited, sizeof(awaited));
+
+	if (!*path)
+		return;
+	buf_puts(&text, **path == '/' ? SYSTEM_ROOT : SYSTEM_ROOT "/");
+	buf_puts(&text, *path);
+	*path = awaited;
+}
+
 static int prepare(void)
 {
-	struct buf path = buf_init(sink_path, sizeof(sink_path));
 	int error = make_own_root() ?: daemon_apply_config();
 
 	if (error)
 		return error;
 	/* systemd spares a process whose name starts so, when it leaves the initramfs. */
 	own_argv[0][0] = '@';
-	buf_puts(&path, SYSTEM_ROOT);
-	buf_puts(&path, sink_settings.path[0] == '/' ? "" : "/");
-	buf_puts(&path, sink_settings.path);
-	sink_settings.path = sink_path;
+	await(sink_is_ram(sink_settings.path) ? &sink_settings.save : &sink_settings.path);
 	pipeline.sink_is_there = sink_is_there;
 	if (IS_ENABLED(CONFIG_FTRACE))
 		ftrace_adopt_boot = true;

@@ -28,13 +28,14 @@ static const struct command *const commands[] = {
 	NULL,
 };
 
-/* In a container, an ordinary command can be process 1 too. */
+/* In a container, an ordinary command can be process 1 too. Other words are for the real init. */
 static bool is_init(const char *word)
 {
 	for (const struct command *const *command = commands; word && *command; command++)
 		if (!strcmp(word, (*command)->name))
 			return false;
-	return getpid() == 1 && (!word || strncmp(word, "--", 2) != 0);
+	return getpid() == 1 &&
+	       (!word || (strcmp(word, "--help") != 0 && strcmp(word, "--version") != 0));
 }
 
 int main(int argc, char **argv)

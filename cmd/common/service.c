@@ -10,6 +10,7 @@
 #include "core/pipe/loop.h"
 #include "core/pipe/plan.h"
 #include "core/pipe/window.h"
+#include "core/pipe/writer.h"
 
 #define MAX_WAITERS 8
 /* So that a flood of requests cannot keep the loop from its rings. */
@@ -89,13 +90,16 @@ static void serve(const struct packet *request)
 
 static void answer_snapshots(void)
 {
-	if (!window_is_stored()) {
+	if (!window_is_stored() && !writer.error) {
 		loop_wake_within(STORE_POLL);
 		return;
 	}
 	for (unsigned int i = nr_waiters; i--;) {
 		if (waiters[i].kind == ASK_SNAPSHOT) {
-			answer(&waiters[i].peer, true, "");
+			answer(&waiters[i].peer, !writer.error,
+			       writer.error ?
+				       "the output has failed\nthe kernel log has the cause" :
+				       "");
 			waiters[i] = waiters[--nr_waiters];
 		}
 	}

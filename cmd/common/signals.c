@@ -38,12 +38,14 @@ static int open_signals(void)
 {
 	static const u8 caught[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGUSR2 };
 
-	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
+	struct sigaction action = { .sa_handler = on_signal };
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
 
 	if (pipe2(bell, O_CLOEXEC | O_NONBLOCK))
 		return fail(errno, "cannot make a pipe: %m");
 	for (size_t i = 0; i < sizeof(caught); i++) {
+		/* A stop must get through to an open() that waits for a FIFO's reader. */
+		action.sa_flags = caught[i] == SIGCHLD || caught[i] == SIGUSR2 ? SA_RESTART : 0;
 		sigaction(caught[i], &action, &before);
 		if (caught[i] == SIGHUP && before.sa_handler == SIG_IGN) /* nohup */
 			sigaction(SIGHUP, &ignore, NULL);

@@ -27,6 +27,13 @@ static _Atomic u32 flushes_asked, flushes_done;
 static u32 flushed; /* the queue's count at the last one */
 static _Atomic bool hurried;
 
+/* Success must not wipe out the error of a loop that has given up on this sink meanwhile. */
+static void keep_error(int error)
+{
+	if (error)
+		writer.error = error;
+}
+
 static void write_block(const struct sink *sink)
 {
 	static struct block block;
@@ -38,7 +45,7 @@ static void write_block(const struct sink *sink)
 	block.header.flags |= writer.traits.block_flags;
 	block.header.recording = writer.traits.recording;
 	size = block_seal(&block);
-	writer.error = sink->write(&block, size);
+	keep_error(sink->write(&block, size));
 	writer.bytes += size;
 	block.header.sequence++;
 }
@@ -58,7 +65,7 @@ static void *write_forever(void *unused)
 		for (; writer.queue.popped != end; dirty = true)
 			write_block(sink);
 		if (asked != flushes_done && dirty && !writer.error) {
-			writer.error = sink->flush();
+			keep_error(sink->flush());
 			dirty = false;
 		}
 		flushes_done = asked;
@@ -88,20 +95,28 @@ static void ring_bell(void)
 	write_all(bell[1], "", 1);
 }
 
+/* Progress shows only between blocks, and armor or padding may double what one takes. */
+static u32 patience(void)
+{
+	if (!IS_ENABLED(CONFIG_SINK_PACING) || !writer.traits.rate)
+		return PATIENCE_STORAGE;
+	return PATIENCE_LINK + 2ull * max(sizeof(struct block), writer.traits.write_unit) * 1000 /
+				       writer.traits.rate;
+}
+
 /* Waits until @size bytes fit or, with 0, until the last flush is done. */
 static void wait_for_sink(size_t size)
 {
-	int patience = writer.traits.rate ? PATIENCE_LINK : PATIENCE_STORAGE;
 	u32 popped = writer.queue.popped;
 
-	for (int waited = 0; !writer.error; waited += NAP) {
+	for (u32 waited = 0; !writer.error; waited += NAP) {
 		if (size ? queue_fits(&writer.queue, size) : flushes_done == flushes_asked)
 			return;
 		if (popped != writer.queue.popped)
 			waited = 0;
 		popped = writer.queue.popped;
 		/* While recording, only the user's word ends the wait: the kernel counts losses. */
-		if (hurried ? waited > PATIENCE_HURRIED : waited > patience && !size)
+		if (hurried ? waited > PATIENCE_HURRIED : waited > patience() && !size)
 			writer.error = fail(ETIMEDOUT,
 					    "the output has stalled: %u bytes were not written",
 					    queue_used(&writer.queue));

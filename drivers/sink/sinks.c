@@ -9,19 +9,27 @@
 
 #define PMSG_PATH "/dev/pmsg"
 
+static bool is_pmsg(const char *path)
+{
+	return !strncmp(path, PMSG_PATH, strlen(PMSG_PATH));
+}
+
+bool sink_is_ram(const char *path)
+{
+	return is_pmsg(path) || !strncmp(path, MEMORY_DEVICE, strlen(MEMORY_DEVICE));
+}
+
 /* NULL after a message. */
 static const struct sink *choose(const struct sink_settings *settings)
 {
 	const char *path = settings->path;
-	bool is_pmsg = !strncmp(path, PMSG_PATH, strlen(PMSG_PATH));
 	struct stat status;
 
-	if (!IS_ENABLED(CONFIG_SINK_RAM) &&
-	    (is_pmsg || !strncmp(path, MEMORY_DEVICE, strlen(MEMORY_DEVICE)))) {
+	if (!IS_ENABLED(CONFIG_SINK_RAM) && sink_is_ram(path)) {
 		not_built(path, "SINK_RAM");
 		return NULL;
 	}
-	if (IS_ENABLED(CONFIG_SINK_RAM) && is_pmsg)
+	if (IS_ENABLED(CONFIG_SINK_RAM) && is_pmsg(path))
 		return &pmsg_sink;
 	if (strcmp(path, "-") != 0) {
 		if (stat(path, &status) || medium_kind(path, &status) != MEDIUM_NONE)

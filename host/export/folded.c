@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/export/export.h"
+#include "host/symbols/keep.h"
 
 /* A semicolon in a name would start a new frame, and the format has no way to escape it. */
 static void add_frame(GString *line, const char *name, const char *suffix)
@@ -52,6 +53,7 @@ static int write_folded(const struct profile *profile, FILE *out)
 		const u64 *before = g_tree_lookup(lines, line);
 		u64 count = entry->samples + (before ? *before : 0);
 
+		keep_account(before ? 0 : (s64)strlen(line));
 		g_tree_insert(lines, line, g_memdup2(&count, sizeof(count)));
 	}
 	g_tree_foreach(lines, print_line, out);

@@ -15,6 +15,10 @@
 #define WORD	  sizeof(u32)
 #define FLYRECORD "flyrecord"
 
+/* Each loss ends a page, so a few bytes of a recording can ask for any amount of disk. */
+#define SPOOL_BASE     (256 * MIB)
+#define SPOOL_PER_BYTE 1024
+
 struct cpu {
 	u8 *page;
 	u32 used;      /* of the page's data */
@@ -121,6 +125,12 @@ static int take_hit(void *context, const struct hit *hit)
 		writer->nr_cpus = max(writer->nr_cpus, number + 1);
 	}
 	put_entry(writer, cpu, hit->time, payload);
+	if ((u64)writer->nr_pages * writer->layout.size >
+	    SPOOL_BASE + SPOOL_PER_BYTE * hit->session->totals.bytes)
+		return fail(
+			EFBIG,
+			"the export would be over %u times as large as the recording\npick a part with --time",
+			SPOOL_PER_BYTE);
 	if (hit->task->named && hit->task->tid)
 		g_hash_table_insert(writer->comms, GUINT_TO_POINTER(hit->task->tid),
 				    (char *)hit->task->comm);

@@ -6,6 +6,7 @@
 #include "core/ftrace/graph.h"
 #include "core/lib/message.h"
 #include "host/kernel/text.h"
+#include "host/symbols/keep.h"
 #include "host/views/hooks.h"
 
 /* The kernel follows a task for 50 levels. Calls below this count, with all their time as self. */
@@ -54,6 +55,7 @@ static struct call_stack *stack_of(struct walk *walk, const struct hit *hit)
 	struct call_stack *stack = g_hash_table_lookup(walk->stacks, key);
 
 	if (!stack) {
+		keep_account(sizeof(*stack));
 		stack = g_new0(struct call_stack, 1);
 		g_hash_table_insert(walk->stacks, key, stack);
 	}

@@ -20,8 +20,12 @@ static char *below_root(const char *path)
 	const char *root = symbol_settings.sysroot ?: "/";
 	size_t length = strcmp(root, "/") ? strlen(root) : 0;
 	g_autofree char *joined = g_build_filename(root, path, NULL);
-	char *real = realpath(joined, NULL);
+	char *real;
 
+	/* This machine's own files stand in only where the user has named no others. */
+	if (symbol_settings.folders && !symbol_settings.sysroot)
+		return NULL;
+	real = realpath(joined, NULL);
 	if (real && (strncmp(real, root, length) || real[length] != '/'))
 		g_clear_pointer(&real, free);
 	return real;
@@ -181,7 +185,7 @@ void locate_binaries(struct image *image)
 {
 	const char *id = image->object.build_id;
 
-	/* The folders that the user gave count for more than a namesake that the host runs. */
+	/* With no root to look in, a namesake is the only lead to a build id or a debug link. */
 	if (!id && !symbol_settings.sysroot)
 		try_name(image);
 	if (!image->code)

@@ -118,6 +118,13 @@ def test_start_fails_with_the_reason(guest, start):
     assert guest.run("mote status", check=False).status == 1
 
 
+def test_a_snapshot_that_cannot_be_written_fails(boot):
+    guest = boot({"/etc/mote.conf": "output = /tmp/fifo\nbefore = 1s\nafter = 1ms\n"})
+    guest.run("mkfifo /tmp/fifo; sleep 600 </tmp/fifo >/dev/null 2>&1 & mote start; kill $!; wait")
+    assert "armed" in status(guest)["windows"]
+    assert guest.run("mote snapshot", check=False).status == 1
+
+
 def test_the_init_script(guest, start):
     start(CONFIG)
     script = guest.put(INIT_SCRIPT, "mote.init")

@@ -90,9 +90,22 @@ def test_a_boot_is_recorded_across_switch_root(boot, host):
     assert share(weights, "hot;", "hot_leaf") > 0
 
 
+def test_init_saves_what_a_panic_left_in_ram(boot, host):
+    config = ("event = cpu-clock\nfreq = 499\ncall-graph = fp\noutput = /dev/mem@0x10000000\n"
+              "size = 1M\nformat-device\nsave = /data/crashes\n")
+    guest = boot({"/etc/mote.conf": config}, resets=True,
+                 append="rdinit=/usr/bin/mote memmap=1M$0x10000000")
+    guest.run("hot 300; mote snapshot")
+    guest.send("echo c >/proc/sysrq-trigger")
+    guest.wait_for_boot()
+    guest.run("mote snapshot")
+    weights = stacks(host, guest.get("/data/crashes"), "--sysroot", guest.sysroot)
+    assert share(weights, "hot;", "hot_leaf") > 0
+
+
 def test_the_boot_goes_on_whatever_is_wrong(boot):
     guest = boot({"/etc/mote.conf": "output = /data/boot\nevent = no-such-event\n"},
-                 append="rdinit=/usr/bin/mote mote_init=/no/such/init")
+                 append="rdinit=/usr/bin/mote mote_init=/no/such/init --for-init")
     assert guest.run("mote status", check=False).status == 1
     assert all(words in guest.console for words in ("mote.conf:2", "booting on", "/no/such/init"))
 

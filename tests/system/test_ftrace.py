@@ -246,6 +246,15 @@ def test_every_way_of_ending_restores_tracefs(guest, leftovers):
         assert state(guest) == leftovers, after
 
 
+@pytest.mark.guests("x86_64:6.1")
+def test_a_restore_that_fails_can_be_tried_again(guest, untouched):
+    before = state(guest)
+    end(guest, start(guest, READS), "KILL")
+    busy = guest.run(f"mote ftrace --reset 3<{T}/trace_pipe", check=False)
+    assert busy.status == 1 and "--reset" in busy.stderr and state(guest) != before
+    assert "restored" in ftrace(guest, "--reset").stderr and state(guest) == before
+
+
 def test_a_tracer_in_use_is_only_taken_by_force(guest, untouched):
     guest.run(f"cd {T}; echo vfs_open >set_ftrace_filter; echo function >current_tracer")
     try:

@@ -5,10 +5,12 @@ import resource
 import stat
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
 from recordings import background, info, samples_so_far, share, stacks, wait_until
+from rig.process import TIMEOUT
 
 RECORD = ("record", "-e", "cpu-clock:u", "-g", "--no-symbols")
 SYNC = b"\xb5mot"
@@ -126,6 +128,20 @@ def test_a_fifo_is_a_stream_and_its_end_is_reported(mote, host, hot, tmp_path):
         with open(tmp_path / "fifo", "rb") as fifo:
             assert fifo.read(4) == SYNC
         assert b"cannot write" in recorder.stderr.readline()
+
+
+def test_the_wait_for_a_reader_can_be_ended(mote, hot, tmp_path):
+    os.mkfifo(tmp_path / "fifo")
+    with recording(mote, hot, "-o", tmp_path / "fifo") as recorder:
+        wait_until(lambda: "wait_for_partner" in Path(f"/proc/{recorder.pid}/wchan").read_text())
+        recorder.terminate()
+        assert recorder.wait(TIMEOUT) == 1 and b"fifo" in recorder.stderr.read()
+
+
+def test_a_very_slow_sink_is_not_taken_for_a_stalled_one(mote, host, hot, ring):
+    """At this rate each page of a ring takes 12 seconds."""
+    mote(*RECORD, "-F", 20000, "-o", ring, "--size", "1M", "--max-write-rate", 340, "--", hot, 100)
+    assert info(host, ring)["samples"] > 0
 
 
 def test_send_copies_every_recording(mote, host, hot, ring, tmp_path):

@@ -47,6 +47,13 @@ def test_a_build_tree_is_searched(host, hot, device, tmp_path):
     assert share(stacks(host, device.ring, "--symbols", tmp_path / "output"), LEAF) > 0.9
 
 
+def test_only_the_given_folders_are_read(host, hot, device, tmp_path):
+    (tmp_path / "empty").mkdir()
+    shutil.copy(hot, device.path)
+    assert share(stacks(host, device.ring), LEAF) > 0.9
+    assert share(stacks(host, device.ring, "--symbols", tmp_path / "empty"), LEAF) == 0
+
+
 def test_a_debug_link_is_followed(host, hot, device):
     debug = device.in_root.with_name("hot.debug")
     run("objcopy", "--only-keep-debug", hot, debug)

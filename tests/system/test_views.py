@@ -11,7 +11,7 @@ import pytest
 from perf_reader import PerfReader
 from recordings import info, share, stacks
 from rig import build
-from rig.process import run
+from rig.process import ROOT, run
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +144,16 @@ def test_perfetto_slices_are_declared_and_balanced(guest, host, tool):
         depth[track] += 1 if kind == "BEGIN" else -1
         assert depth[track] >= 0
     assert not any(depth.values())
+
+
+@pytest.mark.parametrize("program", ['"%d", 1 / (REC->prev_prio - REC->prev_prio)',
+                                     '"%s", __print_hex(REC->prev_comm, 0x7fffffff)',
+                                     '"%999999d", REC->prev_pid'])
+def test_a_hostile_format_is_shown_plainly(host, tmp_path, program):
+    recording = ROOT / "tests/compat/v1-x86_64.mote"
+    data = host("export", "--format", "perf", "--recording", 4, "-o", "-", recording).data
+    real = re.search(rb'(?<=print fmt: )"prev_comm=.*', data)[0]
+    (tmp_path / "data").write_bytes(data.replace(real, program.encode().ljust(len(real))))
+    host("import", "-o", tmp_path / "hostile", tmp_path / "data")
+    result = host("script", tmp_path / "hostile")
+    assert "shown plainly" in result.stderr and "prev_comm=" in result.stdout

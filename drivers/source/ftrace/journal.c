@@ -150,11 +150,18 @@ static int restore(const struct journal *journal, const char *name, u32 at, u32 
 	return error;
 }
 
-/* Returns whether all is restored. Doing it twice does no harm. */
-static bool replay(struct journal *journal)
+/* From best to worst. A value that the kernel refuses, it will refuse again. */
+enum outcome {
+	RESTORED,
+	REFUSED,
+	WORTH_RETRYING
+};
+
+/* Doing it twice does no harm. */
+static enum outcome replay(struct journal *journal)
 {
+	enum outcome outcome = RESTORED;
 	struct trailer last;
-	bool whole = true;
 
 	while (journal->end >= sizeof(struct header) + sizeof(last)) {
 		u32 end = journal->end - sizeof(last);
@@ -162,7 +169,7 @@ static bool replay(struct journal *journal)
 
 		if (pread(journal->fd, &last, sizeof(last), end) != sizeof(last) ||
 		    (last.length > end && last.length != IS_FOLDER)) {
-			whole = false;
+			outcome = max(outcome, REFUSED);
 			break;
 		}
 		last.name[sizeof(last.name) - 1] = '\0';
@@ -175,11 +182,13 @@ static bool replay(struct journal *journal)
 		}
 		if (error && error != -ENOENT) {
 			fail(-error, "cannot restore %s/%s: %m", tracefs_root, last.name);
-			whole = false;
+			outcome = max(outcome, error == -EINVAL || error == -EBADMSG ?
+						       REFUSED :
+						       WORTH_RETRYING);
 		}
 	}
 	journal->end = 0;
-	return whole;
+	return outcome;
 }
 
 /* Anybody can make a file in /tmp, and the names in it are opened with our rights. */
@@ -226,6 +235,14 @@ static int open_locked(struct journal *journal)
 			    "mount a tmpfs on one of them");
 }
 
+/* Lets go of the file and leaves it as it is. */
+static void release(struct journal *journal)
+{
+	journal->claimed = false;
+	close(journal->fd);
+	close(journal->folder);
+}
+
 int journal_claim(struct journal *journal)
 {
 	struct header old, header = { .end = sizeof(header) };
@@ -239,9 +256,7 @@ int journal_claim(struct journal *journal)
 		tracefs = file_open(O_RDONLY | O_DIRECTORY, "%s", tracefs_root);
 	if (tracefs < 0) {
 		/* A killed run's journal must outlive this one, which cannot replay it. */
-		journal->claimed = false;
-		close(journal->fd);
-		close(journal->folder);
+		release(journal);
 		return fail(-tracefs, "cannot open %s: %m", tracefs_root);
 	}
 
@@ -249,7 +264,11 @@ int journal_claim(struct journal *journal)
 	left = pread(journal->fd, &old, sizeof(old), 0) == sizeof(old) &&
 	       !memcmp(old.boot_id, header.boot_id, sizeof(old.boot_id));
 	journal->end = left ? old.end : 0;
-	replay(journal);
+	if (replay(journal) == WORTH_RETRYING) {
+		release(journal);
+		return fail(EAGAIN, "tracefs is still as a killed run left it\n"
+				    "end whatever has it open, then run 'mote ftrace --reset'");
+	}
 
 	error = append(journal, &header, sizeof(header));
 	if (error) {
@@ -263,11 +282,9 @@ void journal_undo(struct journal *journal)
 {
 	if (!journal->claimed)
 		return;
-	journal->claimed = false;
-	if (replay(journal))
+	if (replay(journal) == RESTORED)
 		unlinkat(journal->folder, journal->name, 0);
 	else
 		say("tracefs is not as it was\ntry again with 'mote ftrace --reset'");
-	close(journal->fd);
-	close(journal->folder);
+	release(journal);
 }

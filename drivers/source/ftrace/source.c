@@ -41,7 +41,10 @@ static int claim(struct buffer *buffer)
 
 static int refuse_second_mote(int error)
 {
-	return error == -EBUSY ? fail(EBUSY, "another mote is using ftrace\nstop it first") : error;
+	return error == -EBUSY ?
+		       fail(EBUSY,
+			    "another mote is using ftrace\nstop it or, if it is a daemon, set 'markers = no'") :
+		       error;
 }
 
 int ftrace_reset(void)
@@ -52,6 +55,8 @@ int ftrace_reset(void)
 	journal_undo(&top.journal);
 	if (!first && !second)
 		say("nothing to restore");
+	if (second < 0 && second != -EBUSY)
+		return second;
 	return first > 0 || second > 0 ? 0 : refuse_second_mote(min(first, second));
 }
 

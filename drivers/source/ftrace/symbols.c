@@ -8,6 +8,7 @@
 #include "core/pipe/loop.h"
 #include "core/pipe/plan.h"
 #include "core/pipe/run.h"
+#include "core/pipe/window.h"
 #include "drivers/kernel/file.h"
 #include "drivers/source/ftrace/symbols.h"
 #include "drivers/source/ftrace/symtab.h"
@@ -187,9 +188,11 @@ static void settle(bool last)
 {
 	u64 patience = misses * MANY_MISSES > lookups ? SHORT_PATIENCE : PATIENCE;
 
-	/* A pass would lose events now. The names then come in a later segment, which outlives
-	 * this. */
-	if (loop.lanes_behind)
+	/*
+	 * A pass would lose events now. The names then come in a later segment, which outlives this
+	 * one unless only windows are stored.
+	 */
+	if (loop.lanes_behind && !(IS_ENABLED(CONFIG_TRIGGERS) && last && window.in_use))
 		return;
 	if (symtab_has_batch() &&
 	    (last || clock_read(CLOCK_MONOTONIC) - pass_time >= pass_cost * patience))

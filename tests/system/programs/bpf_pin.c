@@ -40,8 +40,8 @@ static int load(int map)
 	attr.insn_cnt = sizeof(code) / sizeof(code[0]);
 	attr.insns = (uintptr_t)code;
 	attr.license = (uintptr_t) "Dual MIT/GPL";
-	return bpf(BPF_PROG_LOAD,
-		   attr); /* NOLINT(*StackAddressEscape): it is static to be all zeros */
+	/* NOLINTNEXTLINE(*StackAddressEscape): it is static to be all zeros */
+	return bpf(BPF_PROG_LOAD, attr);
 }
 
 int main(int argc, char **argv)
