@@ -146,7 +146,7 @@ def test_perfetto_slices_are_declared_and_balanced(guest, host, tool):
     assert not any(depth.values())
 
 
-@pytest.mark.parametrize("program", ['"%d", 1 / (REC->prev_prio - REC->prev_prio)',
+@pytest.mark.parametrize("program", ['"%d", REC->prev_pid / 0',
                                      '"%s", __print_hex(REC->prev_comm, 0x7fffffff)',
                                      '"%999999d", REC->prev_pid'])
 def test_a_hostile_format_is_shown_plainly(host, tmp_path, program):
@@ -156,4 +156,4 @@ def test_a_hostile_format_is_shown_plainly(host, tmp_path, program):
     (tmp_path / "data").write_bytes(data.replace(real, program.encode().ljust(len(real))))
     host("import", "-o", tmp_path / "hostile", tmp_path / "data")
     result = host("script", tmp_path / "hostile")
-    assert "shown plainly" in result.stderr and "prev_comm=" in result.stdout
+    assert "shown plainly" in result.stderr and "prev_comm: " in result.stdout
