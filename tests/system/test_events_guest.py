@@ -95,7 +95,7 @@ def test_a_pmu_without_an_interrupt_is_read_by_a_timer(boot, record):
 UNLIKE_CORES = """
 / {
     /delete-node/ pmu;
-    cpus { little: cpu@0 {}; big: cpu@1 {}; odd: cpu@2 {}; };
+    cpus { little: cpu@0 {}; big: cpu@1 {}; };
     intc@8000000 {
         #interrupt-cells = <4>;
         ppi-partitions {
@@ -105,53 +105,52 @@ UNLIKE_CORES = """
     };
     pmu-little { compatible = "arm,cortex-a53-pmu"; interrupts = <1 7 4 &littles>; };
     pmu-big { compatible = "arm,cortex-a72-pmu"; interrupts = <1 7 4 &bigs>; };
-    pmu-miswired {
-        compatible = "arm,cortex-a57-pmu";
-        interrupts = <0 200 4 0>;
-        interrupt-affinity = <&odd>;
-    };
 };
 """
+# The PMU's interrupt is number 7.
+MISWIRED = "/ { pmu { interrupts = <1 5 4>; }; };"
 
 
-def describe_unlike_cores(machine, dtc, folder):
-    """QEMU's device tree with one PMU per CPU, the third on an interrupt that never fires."""
+def changed_tree(machine, dtc, folder, change):
+    """Options for QEMU that boot with its own device tree, after `change` to the source."""
+    tree = folder / "tree.dtb"
+    run(*machine.board.qemu.split(), "-M", f"gic-version=3,dumpdtb={tree}", "-smp", "2",
+        "-nodefaults", "-nic", "none", "-display", "none")
+    dtc("-q", "-O", "dtb", "-o", tree, "-", input=change(dtc("-q", tree).stdout).encode())
+    return ["-M", "gic-version=3", "-dtb", str(tree)]
+
+
+def with_unlike_cores(source):
     def widen(match):
         """A partitioned interrupt has a fourth cell, and then every interrupt needs one."""
         cells, size = match[2].split(), 3 if match[1] == "interrupts" else 10
         groups = (" ".join(cells[i:i + size]) + " 0" for i in range(0, len(cells), size))
         return f"{match[1]} = <{' '.join(groups)}>"
 
-    tree = folder / "tree.dtb"
-    run(*machine.board.qemu.split(), "-M", f"gic-version=3,dumpdtb={tree}", "-smp", "3",
-        "-nodefaults", "-nic", "none", "-display", "none")
-    source = re.sub(r"(interrupts|interrupt-map) = <(.*)>", widen, dtc("-q", tree).stdout)
-    dtc("-q", "-O", "dtb", "-o", tree, "-", input=(source + UNLIKE_CORES).encode())
-    return tree
+    return re.sub(r"(interrupts|interrupt-map) = <(.*)>", widen, source) + UNLIKE_CORES
 
 
 @pytest.mark.guests("arm64", "arm64:5.10")
-def test_unlike_cores_and_a_miswired_interrupt(machine, boot, record, tool, tmp_path):
-    tree = describe_unlike_cores(machine, tool("dtc"), tmp_path)
-    guest = boot(qemu=["-M", "gic-version=3", "-dtb", str(tree)], cpus=3)
+def test_unlike_cores(machine, boot, record, tool, tmp_path):
+    guest = boot(qemu=changed_tree(machine, tool("dtc"), tmp_path, with_unlike_cores))
     both = "sh -c 'taskset 1 hot 150; taskset 2 hot 150'"
-    # The shell stays off the third CPU, as its children inherit the mask.
-    pinned = "taskset -p 3 $$"
 
     for event in ("cycles", "cpu_cycles"):
-        reader = record(guest, f"-F 200 --sample-cpu -e {event} {both}", before=pinned)
+        reader = record(guest, f"-F 200 --sample-cpu -e {event} {both}")
         assert min(reader.count("cpu")[cpu] for cpu in ("[000]", "[001]")) > 5
         assert "no samples" not in reader.stderr
-    reader = record(guest, f"-F 200 --sample-cpu -e armv8_cortex_a72/cycles/ {both}", before=pinned)
+    reader = record(guest, f"-F 200 --sample-cpu -e armv8_cortex_a72/cycles/ {both}")
     assert set(reader.count("cpu")) == {"[001]"}
 
     every, big = counts(guest.run(f"mote stat -x';' -e cycles,armv8_cortex_a72/cycles/ {both}"))
     assert float(every[4]) > 95 and 0.1 < int(big[0]) / int(every[0]) < 0.9
 
-    if guest.kernel == "5.10":
-        return  # There the stray interrupt keeps the third CPU in the kernel for good.
-    reader = record(guest, "-F 200 taskset 4 hot 200")
-    warning = "CPU 2 is busy, but 'cycles' yields no samples"
+
+@pytest.mark.guests("arm64")
+def test_a_miswired_interrupt(machine, boot, record, tool, tmp_path):
+    guest = boot(qemu=changed_tree(machine, tool("dtc"), tmp_path, lambda tree: tree + MISWIRED))
+    reader = record(guest, "-F 200 taskset 2 hot 500")
+    warning = "CPU 1 is busy, but 'cycles' yields no samples"
     assert warning in reader.stderr and warning in reader.summary
 
 
