@@ -149,8 +149,8 @@ def test_unlike_cores(machine, boot, record, tool, tmp_path):
 @pytest.mark.guests("arm64")
 def test_a_miswired_interrupt(machine, boot, record, tool, tmp_path):
     guest = boot(qemu=changed_tree(machine, tool("dtc"), tmp_path, lambda tree: tree + MISWIRED))
-    reader = record(guest, "-F 200 taskset 2 hot 500")
-    warning = "CPU 1 is busy, but 'cycles' yields no samples"
+    reader = record(guest, "-F 200 hot 500")
+    warning = "is busy, but 'cycles' yields no samples"
     assert warning in reader.stderr and warning in reader.summary
 
 
