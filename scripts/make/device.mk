@@ -41,7 +41,9 @@ cc = $(CC) $(base-cflags) -include $(O)/autoconf.h $(code-flags) $1 $(CPPFLAGS) 
 inputs := $(call compile,$(O)/obj/device,$(filter-out $(hot-objs),$(objs)),$(call cc,-Os)) \
 	$(call compile,$(O)/obj/device,$(hot-objs),$(call cc,-O2))
 
-ldflags := $(small-ldflags) $(if $(CONFIG_STATIC),-static -no-pie) -Wl,-Map=$(O)/mote.map
+# With link-time optimization the link needs CFLAGS, and clang would remark on those it does not use.
+ldflags := $(small-ldflags) $(if $(CONFIG_STATIC),-static -no-pie) -Wl,-Map=$(O)/mote.map \
+	$(if $(filter clang,$(compiler)),-Qunused-arguments)
 libs := $(if $(CONFIG_BPF),-lbpf -lelf -lz) -pthread $(LDLIBS)
 
 $(call rule,LD,$(O)/mote.elf,$(inputs), \

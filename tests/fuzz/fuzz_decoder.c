@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct codec *codec = encoder_init(memory, &setup);
 
 	/* A hurried run is taken only after a good one. */
-	encoder_put(codec, &(struct record){ .type = PERF_RECORD_FINISHED_INIT });
+	encoder_put(codec, &(struct record){ .type = PERF_RECORD_FINISHED_INIT, .body.at = data });
 	encoder_flush(codec);
 	codec = decoder_init(memory);
 	decode(codec, BLOCK_RESTART, good->data, good->len);

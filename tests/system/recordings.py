@@ -42,8 +42,9 @@ def share(weights, *words):
 @contextmanager
 def background(*argv, **options):
     """A program that runs meanwhile. It and its children are gone afterwards."""
-    process = subprocess.Popen([str(word) for word in argv], stderr=subprocess.PIPE,
-                               start_new_session=True, **options)
+    # The tests may run under nohup, which the program must not inherit.
+    process = subprocess.Popen(["env", "--default-signal", *map(str, argv)],
+                               stderr=subprocess.PIPE, start_new_session=True, **options)
     try:
         yield process
     finally:

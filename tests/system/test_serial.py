@@ -55,7 +55,7 @@ def link():
 @pytest.fixture(scope="module")
 def stream(mote, hot):
     """As sent over a fast serial link."""
-    return mote(*RECORD, "-F", 20000, "-o", "-", "--baud", 4000000, "--", hot, 700).data
+    return mote(*RECORD, "-F", 20000, "-o", "-", "--baud", 4000000, "--", hot, 1400).data
 
 
 def test_a_link_is_raw_paced_and_restored(mote, host, hot, link):

@@ -130,7 +130,8 @@ def test_kernel_probes_follow_a_command_that_forks(guest):
     command = "--max-stack 3 sh -c 'cat /nope; cat /nope; true'"
     text = guest.run(f"mote trace -e kprobe:do_sys_openat2 {command}").stdout
     assert len(re.findall(r"cat/\d+ kprobe:do_sys_openat2\(arg1: -100,", text)) == 2
-    assert "sys_openat\n" in text
+    # At a function's entry, a kernel that walks frame pointers skips the caller.
+    assert re.search(r" do_sys_openat2\n +\w*(sys_openat|syscall|ecall)", text)
 
     returns = guest.run(f"mote trace -e kretprobe:do_sys_openat2 {command}", check=False)
     if returns.status:

@@ -197,7 +197,10 @@ function bindPointer() {
 function bindControls() {
 	const step = (direction) => () => move(direction * KEY_MOVE * (view.to - view.from));
 	$("search").oninput = search;
-	$("search").onkeydown = (event) => event.key === "Enter" && goToMatch(event.shiftKey ? -1 : 1);
+	$("search").addEventListener("keydown", (event) => {
+		if (event.key === "Enter")
+			goToMatch(event.shiftKey ? -1 : 1);
+	});
 	$("filter").oninput = () => { layOut(); search(); };
 	$("reset").onclick = reset;
 	addEventListener("resize", fitWindow);

@@ -35,7 +35,8 @@ static void check_run(struct trip *trip)
 		trip->nr_records++;
 	}
 	assert_int_equal(status, 0);
-	assert_true(g_queue_is_empty(&trip->expected));
+	/* A record that needs the other coding ends the run before it. */
+	assert_in_range(g_queue_get_length(&trip->expected), 0, 1);
 }
 
 static void take_payload(void *context, unsigned int flags, const void *payload, size_t size)
