@@ -79,9 +79,6 @@ static u64 code_stamp(struct codec *c, u32 which, u64 time, u64 stamp)
 
 u64 code_call_field(struct codec *c, struct payload *payload, enum role role, u64 value)
 {
-	/* The model then has no room for calls, and nothing comes here. */
-	if (!HAS_RARE_FIELDS)
-		return value;
 	switch (role) {
 	case ROLE_ENTRY_DEPTH:
 	case ROLE_EXIT_DEPTH:
