@@ -17,8 +17,8 @@ struct planner {
 /* Adds steps of at most @unit bytes, up to offset @end. */
 static void cover(struct planner *planner, enum role role, u32 unit, u32 end)
 {
-	/* The time and the end need a step each. */
-	while (planner->end < min(end, RECORD_MAX) && planner->nr < STEPS_MAX - 2) {
+	/* The time and the end need a step each, and a plan has fewer than STEPS_MAX. */
+	while (planner->end < min(end, RECORD_MAX) && planner->nr + 2 < STEPS_MAX - 1) {
 		u32 size = min(unit, end - planner->end);
 
 		planner->steps[planner->nr++] = (struct step){ planner->end, size, role };

@@ -94,9 +94,13 @@ static void find_newest(struct walk *walk, const struct medium *medium, struct r
 	}
 	hole = min(hole, medium->size);
 	walk_start(walk, medium, state->end, hole);
-	while (walk_next(walk))
-		if (take_if_newer(state, walk))
+	/* Sequence numbers wrap, so among foreign blocks "newer" can go round for ever. */
+	for (u64 walked = 0; walked < 2 * medium->size && walk_next(walk);) {
+		if (take_if_newer(state, walk)) {
+			walked += hole - walk->reach;
 			walk->reach = (s64)hole;
+		}
+	}
 }
 
 /*
