@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/lib/message.h"
 #include "drivers/sink/pace.h"
@@ -50,9 +51,9 @@ static int check_options(const struct sink_settings *settings, const struct sink
 		return misuse("name the region too, as in " MEMORY_PREFIX "0x10000000");
 	if (IS_ENABLED(CONFIG_SINK_SERIAL) && sink != &serial_sink &&
 	    (settings->armor || settings->baud || settings->rtscts))
-		return misuse(
-			"--baud, --rtscts and --armor are for a serial link, and '%s' is none",
-			settings->path);
+		return misuse("--baud, --rtscts and --armor are for a serial link, and '%s' %s",
+			      settings->path,
+			      access(settings->path, F_OK) ? "does not exist" : "is none");
 	if (IS_ENABLED(CONFIG_SINK_RAM) && settings->save && sink != &pmsg_sink &&
 	    medium_kind(settings->path, NULL) != MEDIUM_MEMORY)
 		return misuse("--save is for a ring in RAM, and '%s' is none", settings->path);

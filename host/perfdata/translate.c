@@ -22,7 +22,8 @@ struct translation {
 	u64 records, dropped;
 	u64 thinning;
 	bool copies_stacks, lacks_files;
-	bool *named; /* for each kernel symbol: perf has been told of it */
+	bool names_kernel; /* by KSYMBOL records, in place of its mappings */
+	bool *named;	   /* for each kernel symbol: perf has been told of it */
 
 	/* A sample waits for its hits, which say whether the filters want it. */
 	size_t held_size;
@@ -109,7 +110,29 @@ static int compare_to_symbol(const void *key, const void *element)
 	return address < symbol->address ? -1 : address - symbol->address >= symbol->size;
 }
 
-/* perf adds a KSYMBOL to the mapping that holds it, so it is told no earlier than it must be. */
+/*
+ * perf misplaces a KSYMBOL that lies inside a mapping. So modules get none, and the kernel's,
+ * without which perf warns, shrinks to a byte that holds no code.
+ */
+static void put_kernel_map(struct translation *t, struct record record)
+{
+	g_autofree struct mmap2_body *map = g_memdup2(record.body.at, record.body.size);
+
+	if (!g_str_has_prefix(map->path, KERNEL_MAP))
+		return;
+	map->start--;
+	map->length = 1;
+	record.body.at = (const u8 *)map;
+	put_side_band(t, record);
+}
+
+static bool maps_kernel(const struct record *record)
+{
+	return record->type == PERF_RECORD_MMAP2 && record->layout &&
+	       record_string(record, sizeof(struct mmap2_body)) &&
+	       ((const struct mmap2_body *)record->body.at)->pid == KERNEL_PID;
+}
+
 static void name_address(struct translation *t, u64 address)
 {
 	const GArray *symbols = t->session->kernel_symbols;
@@ -134,7 +157,7 @@ static void name_address(struct translation *t, u64 address)
 
 static void name_kernel_frames(struct translation *t, const struct sample *sample)
 {
-	if (!t->session->kernel_symbols->len)
+	if (!t->names_kernel)
 		return;
 	name_address(t, sample->ip);
 	for (u32 i = 0; i < sample->chain.nr && sample->chain.at[i] != PERF_CONTEXT_USER; i++)
@@ -210,6 +233,8 @@ static int take_record(void *context, const struct record *record)
 		take_note(t, record->type, note);
 	else if (record_is_sample(record))
 		hold_sample(t, *record);
+	else if (t->names_kernel && maps_kernel(record))
+		put_kernel_map(t, *record);
 	else if (record->layout && record->type && record->type <= PERF_RECORD_AUX_OUTPUT_HW_ID)
 		put_side_band(t, *record);
 	else if (record->type == PERF_RECORD_FINISHED_INIT)
@@ -284,6 +309,7 @@ int perfdata_translate(struct session *session, FILE *out)
 	for (unsigned int i = 0; i < session->nr_events; i++)
 		t->copies_stacks |= !!(session->events[i].attr.sample_type &
 				       PERF_SAMPLE_STACK_USER);
+	t->names_kernel = session->kernel_symbols->len && !kernel_file_given();
 	t->session = session;
 	t->events = events;
 	t->file = (struct perf_file){ session, listed, build_ids, paths };

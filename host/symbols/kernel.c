@@ -42,6 +42,11 @@ int kernel_use_kallsyms(const char *path)
 	return mapfile_read_kallsyms(&kallsyms, path);
 }
 
+bool kernel_file_given(void)
+{
+	return vmlinux || kallsyms.kernel;
+}
+
 struct kernel *kernel_new(const GArray *symbols)
 {
 	struct kernel *kernel = g_new0(struct kernel, 1);

@@ -21,6 +21,7 @@ struct kernel_symbol {
 /* For --vmlinux and --kallsyms. Each returns 0 or a reported error. */
 int kernel_use_vmlinux(const char *path);
 int kernel_use_kallsyms(const char *path);
+bool kernel_file_given(void);
 
 /* @symbols holds struct kernel_symbol by address, and must outlast it. */
 struct kernel *kernel_new(const GArray *symbols);

@@ -181,6 +181,20 @@ static void try_name(struct image *image)
 	}
 }
 
+/* Only the report has room for them all, and only at its end. */
+static void tell_of_first_miss(const struct image *image)
+{
+	static bool told;
+
+	if (told || image->code || image->debug || image->object.kind != OBJECT_FILE)
+		return;
+	told = true;
+	say("%s %s, so its functions have no names\n"
+	    "give the device's files to --sysroot or --symbols; 'report' ends with all that it lacks",
+	    image->object.path,
+	    image->rejected ? "is here only as another build" : "was not found");
+}
+
 void locate_binaries(struct image *image)
 {
 	const char *id = image->object.build_id;
@@ -202,6 +216,7 @@ void locate_binaries(struct image *image)
 		try_debuginfod(image, DEBUGINFOD_DEBUG_DATA, id);
 	if (id && !image->code && image->object.kind == OBJECT_FILE)
 		try_debuginfod(image, DEBUGINFOD_EXECUTABLE, id);
+	tell_of_first_miss(image);
 }
 
 char *locate_jit_map(const struct image *image)

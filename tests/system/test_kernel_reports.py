@@ -1,8 +1,12 @@
 """Names of kernel functions, markers, and the scheduler and boot reports, on real kernels."""
 
 import re
+from collections import Counter
 
 import pytest
+
+from perf_reader import PerfReader
+from recordings import stacks
 
 T = "/sys/kernel/tracing"
 SCHED = "sched:sched_switch,sched:sched_waking"
@@ -30,6 +34,20 @@ def test_kernel_names_travel_and_agree_with_kallsyms(guest, host):
     assert len(frames) > 20
     for address, name, offset in frames:
         assert int(address, 16) - int(offset, 16) in kallsyms[name]
+
+
+@pytest.mark.guests("x86_64", "arm64")
+def test_perf_takes_the_kernels_names_from_the_export(guest, host, tool):
+    ring, _ = record(guest, f"-e cpu-clock:k -F 2000 -g {DD}20000")
+    report = tool("perf")("report", "-i", PerfReader(host, tool("perf"), ring).data, "--stdio",
+                          "--no-children", "-g", "none", "-s", "sym", "-n")
+    theirs, ours = Counter(), Counter()
+    for count, name in re.findall(r"% +(\d+) +\[k\] (\S+)", report.stdout):
+        theirs[name + "_[k]"] += int(count)
+    for stack, count in stacks(host, ring).items():
+        ours[stack.rsplit(";")[-1]] += count
+    assert not report.stderr and len(ours) > 5
+    assert all(theirs[name] == count for name, count in ours.most_common(5))
 
 
 def test_a_wrapped_ring_keeps_its_kernel_names(guest, host):

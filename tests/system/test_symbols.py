@@ -41,6 +41,11 @@ def test_the_report_ends_with_what_it_lacked(host, device):
     assert device.build_id in ending and str(device.path) in ending
 
 
+def test_other_views_name_a_file_that_they_lacked(host, device):
+    said = host("export", "--format", "folded", device.ring).stderr
+    assert f"{device.path} was not found" in said
+
+
 def test_a_build_tree_is_searched(host, hot, device, tmp_path):
     (tmp_path / "output/build/app-1.0").mkdir(parents=True)
     shutil.copy(hot, tmp_path / "output/build/app-1.0/another-name")
