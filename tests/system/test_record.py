@@ -35,7 +35,7 @@ def tasks_in(weights):
 @pytest.mark.parametrize("profile", ["defconfig", "tiny"])
 def test_the_hot_function_is_found(guest, host, profile):
     said = guest.run(f"rm -f /data/hot; {guest.mote(profile)} record -g -F 997 --size 256K "
-                     "-o /data/hot hot").stderr
+                     "-o /data/hot hot 1000").stderr
     ring = guest.get("/data/hot")
     facts = info(host, ring)
     assert f"{facts['samples']} samples, 0 lost" in said
@@ -70,7 +70,8 @@ def test_a_wrapped_ring_knows_tasks_that_have_exited(guest, host, profile):
     assert 0 < info(host, ring)["samples"] < int(re.search(r"(\d+) samples", said)[1]) * 0.8
     weights = stacks(host, ring, "--sysroot", guest.sysroot)
     assert share(weights, "hot-child;", "hot_leaf") > 0
-    assert share(weights, "hot", "hot_leaf") > 0.3
+    # How much of the rest is idle time, or mote's, depends on the machine's load.
+    assert share(weights, "hot", "hot_leaf") > 0.5 * share(weights, "hot")
     assert not [task for task in tasks_in(weights) if re.fullmatch(r":?\d+|\[unknown\]", task)]
 
 
