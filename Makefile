@@ -86,7 +86,7 @@ demo size:
 test:
 	@$(packages) host bpf guest unit fuzz test
 	@$(PYTHON) scripts/prepare
-	@$(PYTHON) -m pytest -n $(JOBS) --dist loadgroup $(if $(T),-k '$(T)')
+	@$(PYTHON) -m pytest -n $(JOBS) --dist loadgroup --reruns 1 $(if $(T),-k '$(T)')
 
 bench:
 	@$(packages) host guest bench

@@ -5,6 +5,7 @@ Most runs name their functions with -T: patching all of an emulated kernel takes
 
 import re
 from collections import Counter, namedtuple
+from itertools import groupby
 
 import pytest
 
@@ -177,8 +178,9 @@ def test_other_events_share_the_clock_and_the_gate(guest, host):
                f"--switch-off {leave} --show-on-off --inherit sh -c '{DD}5; usleep 10000; {DD}5'")
     for text in ftrace(guest, options).stdout, host("script", record(guest, options)).stdout:
         words = re.findall(r"sys_e\w+?_|(?:hrtimer|do)_nanosleep(?=\(| \*)|vfs_read", text)
-        assert words == ["sys_enter_", "hrtimer_nanosleep", "do_nanosleep", "hrtimer_nanosleep",
-                         "sys_exit_"]
+        # A call takes two lines if another CPU's entry falls inside it.
+        assert [word for word, _ in groupby(words)] == [
+            "sys_enter_", "hrtimer_nanosleep", "do_nanosleep", "hrtimer_nanosleep", "sys_exit_"]
 
 
 def test_every_entry_is_kept_or_counted(guest, host):

@@ -62,8 +62,10 @@ def test_what_was_already_running_has_names(guest, host):
 @pytest.mark.guests("x86_64", "x86_64:5.10", "arm")
 @pytest.mark.parametrize("profile", ["defconfig", "tiny"])
 def test_a_wrapped_ring_knows_tasks_that_have_exited(guest, host, profile):
+    # Emulated, a pass over kallsyms for each small segment takes seconds, and records get lost.
+    plain = "" if profile == "tiny" else "--no-symbols"
     said = guest.run(f"rm -f /data/small; {guest.mote(profile)} record -a -e cpu-clock -F 999 -g "
-                     "--size 64K --flush 30ms -o /data/small "
+                     f"{plain} --size 64K --flush 30ms -o /data/small "
                      "sh -c 'hot 0 & for i in $(seq 60); do hot -c 1 20; done; kill $!'").stderr
     ring = guest.get("/data/small")
     assert ring.stat().st_size == 64 << 10
