@@ -40,18 +40,19 @@ def share(weights, *words):
 
 
 @contextmanager
-def background(*argv, **options):
+def background(*argv, stderr=subprocess.PIPE, **options):
     """A program that runs meanwhile. It and its children are gone afterwards."""
     # The tests may run under nohup, which the program must not inherit.
     process = subprocess.Popen(["env", "--default-signal", *map(str, argv)],
-                               stderr=subprocess.PIPE, start_new_session=True, **options)
+                               stderr=stderr, start_new_session=True, **options)
     try:
         yield process
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-        process.stderr.close()
+        if process.stderr:
+            process.stderr.close()
 
 
 def record_bytes(host, ring, *options):

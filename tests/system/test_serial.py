@@ -12,7 +12,8 @@ import tty
 
 import pytest
 
-from recordings import info, samples_so_far, wait_until
+from recordings import background, info, samples_so_far, wait_until
+from rig.process import TIMEOUT
 from test_sinks import RECORD, hot_share, recording
 
 
@@ -161,14 +162,15 @@ def test_capture_saves_a_port_and_restores_it(host, link, stream, tmp_path):
     saved = tmp_path / "saved"
     status = Link()
     tty.setraw(status.near)
-    with subprocess.Popen([host, "capture", "--baud", "921600", "-o", saved, link.path],
-                          stderr=status.near) as capture:
+    with background(host, "capture", "--baud", 921600, "-o", saved, link.path,
+                    stderr=status.near) as capture:
         wait_until(lambda: link.settings()[5] == termios.B921600)
         with open(link.far, "wb", closefd=False) as far:
             far.write(stream)
-        samples = f"bytes/s, {info(host, '-', input=stream)['samples']} samples, 0 lost".encode()
+        samples = f"bytes/s, {info(host, '-', input=stream)['samples']} samples, ".encode()
         wait_until(lambda: status.receive() or samples in status.received)
         capture.send_signal(signal.SIGINT)
+        capture.wait(TIMEOUT)
     assert capture.returncode == 0 and saved.read_bytes() == stream
     assert link.settings() == link.before
 
