@@ -10,7 +10,6 @@
 #define RECORDS_PER_ROUND	 4096
 #define RECORD_SIZE_MAX		 (RECORD_MAX - sizeof(u64))
 #define KERNEL_PID		 UINT32_MAX
-#define KERNEL_MAP		 "[kernel.kallsyms]"
 #define KSYMBOL_NAME_MAX	 256
 #define KSYMBOL_TYPE_OUT_OF_LINE 2
 
@@ -64,7 +63,7 @@ static void note_build_id(struct translation *t, const struct record *record)
 
 	if (!path || !(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID))
 		return;
-	perf_file_add_build_id(&t->file, g_str_has_prefix(path, KERNEL_MAP) ? KERNEL_MAP : path,
+	perf_file_add_build_id(&t->file, g_str_has_prefix(path, KERNEL_PATH) ? KERNEL_PATH : path,
 			       map->pid == KERNEL_PID,
 			       (struct bytes){ map->file.build_id, map->file.build_id_size });
 }
@@ -118,7 +117,7 @@ static void put_kernel_map(struct translation *t, struct record record)
 {
 	g_autofree struct mmap2_body *map = g_memdup2(record.body.at, record.body.size);
 
-	if (!g_str_has_prefix(map->path, KERNEL_MAP))
+	if (!g_str_has_prefix(map->path, KERNEL_PATH))
 		return;
 	map->start--;
 	map->length = 1;

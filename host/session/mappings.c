@@ -71,12 +71,13 @@ static void map_in_process(struct session *session, u32 pid, struct mapping *map
 {
 	const struct machine *machine = session->machine;
 	bool is_vdso = g_str_equal(path, "[vdso]");
+	struct image *vdso = is_vdso ? carried_vdso(machine, mapping) : NULL;
 
 	if (is_anonymous(path)) {
 		mapping->image = jit_image(machine, pid);
 		mapping->offset = mapping->start;
-	} else if (is_vdso && carried_vdso(machine, mapping)) {
-		mapping->image = carried_vdso(machine, mapping);
+	} else if (vdso) {
+		mapping->image = vdso;
 	} else {
 		mapping->image = image_get(is_vdso ? OBJECT_VDSO : OBJECT_FILE, path,
 					   build_id ?: listed_build_id(session, path));
