@@ -3,7 +3,7 @@
 # The device program, the host program and the test programs compile the same folders with
 # different settings. Each is therefore one flat dependency graph of its own, in scripts/make/.
 
-export MOTE_VERSION := 0.1.0
+export MOTE_VERSION := 0.2.0
 
 O ?= build
 override O := $(abspath $(O))
@@ -11,6 +11,7 @@ export O
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 graph = $(MAKE) -f scripts/make/$1.mk O=$(O)
+include scripts/make/variables.mk
 
 packages := scripts/setup/packages
 # Debian's interpreter, which sees the python3-* packages.
@@ -19,12 +20,13 @@ JOBS ?= 2
 export PYTHONDONTWRITEBYTECODE := 1
 
 define help
-make demo [BOARD=qemu-arm64]   set up, build, record in a guest and show the result
-make test [T=words]            set up, then every test
+make demo [BOARD=qemu-arm64]   set up, build, let a guest go wrong and say what happened
+make test [T=words]            set up, then every test, each on one of its guests
+make test-all [T=words]        the same, on all of them
 
 make BOARD_defconfig           $(notdir $(patsubst %/defconfig,%,$(wildcard board/*/defconfig)))
 make FRAGMENT.config           on top of a board: $(notdir $(wildcard board/common/*.config))
-make menuconfig                also olddefconfig, savedefconfig, randconfig
+make menuconfig                also alldefconfig, olddefconfig, savedefconfig, randconfig
 make                           mote, the device program
 make host [SANITIZE=1]         mote-host, which needs no configuration
 make bpf-examples              examples/bpf/, into bpf/
@@ -43,17 +45,19 @@ endef
 
 # Goals run in the order given, as in 'make qemu-arm_defconfig all'; each graph is parallel.
 .NOTPARALLEL:
-.PHONY: all host bpf-examples unit fuzz lint demo test size bench menuconfig olddefconfig \
-	savedefconfig randconfig configured kernel-fragment install install-device install-host \
-	dist clean help FORCE
+.PHONY: all host bpf-examples unit fuzz lint demo test test-all size bench menuconfig \
+	alldefconfig olddefconfig savedefconfig randconfig configured kernel-fragment install \
+	install-device install-host dist clean help FORCE
 
 all: configured
 	+@$(call graph,device)
+	@$(call save-variables,device)
 
 # Whoever names a compiler also sees to the libraries.
 host:
 	$(if $(HOSTCC)$(CROSS_COMPILE),,@$(packages) --if-debian host)
 	+@$(call graph,host)
+	@$(call save-variables,host)
 
 bpf-examples:
 	@$(packages) --if-debian bpf
@@ -61,11 +65,12 @@ bpf-examples:
 
 %_defconfig: FORCE
 	@scripts/configure $(O) board $*
+	@$(call forget-variables,device)
 
 %.config: FORCE
 	@scripts/configure $(O) fragment $@
 
-menuconfig olddefconfig savedefconfig randconfig configured:
+menuconfig alldefconfig olddefconfig savedefconfig randconfig configured:
 	@scripts/configure $(O) $@
 
 kernel-fragment: configured
@@ -74,6 +79,7 @@ kernel-fragment: configured
 unit fuzz:
 	@$(packages) --if-debian host $@
 	+@$(call graph,check) KIND=$@
+	+@$(if $(filter unit,$@),$(call graph,check) KIND=threads)
 
 lint:
 	@$(packages) host lint
@@ -83,10 +89,12 @@ demo size:
 	@$(packages) guest
 	@$(PYTHON) scripts/$@ $(BOARD) $(BOARDS)
 
-test:
+test: export MATRIX := spread
+test-all: export MATRIX := all
+test test-all:
 	@$(packages) host bpf guest unit fuzz test
 	@$(PYTHON) scripts/prepare
-	@$(PYTHON) -m pytest -n $(JOBS) --dist loadgroup --reruns 1 $(if $(T),-k '$(T)')
+	@$(PYTHON) -m pytest -n $(JOBS) --dist loadgroup $(if $(T),-k '$(T)')
 
 bench:
 	@$(packages) host guest bench
@@ -99,10 +107,11 @@ install: install-device
 
 install-device:
 	@[ -f $(O)/.config ] || scripts/configure $(O) native
-	+@$(call graph,device)
+	+@$(call make-as-before,device,all)
 	@scripts/install $(O) device
 
-install-host: host
+install-host:
+	+@$(call make-as-before,host,host)
 	@scripts/install $(O) host
 
 dist:

@@ -21,9 +21,12 @@ struct arch_abi {
 	const char *register_names; /* by bit, with spaces between */
 	/* Of the 32-bit tasks under this kernel, or NULL. Its bits index this kernel's mask. */
 	const struct arch_abi *compat;
-	uint64_t mask;	     /* every register that a kernel of this ABI can sample */
-	uint8_t mode_bits;   /* the low bits of a code pointer that choose the instruction set */
-	bool signs_pointers; /* the bits above the address space may hold a signature */
+	uint64_t mask;	       /* every register that a kernel of this ABI can sample */
+	uint8_t mode_bits;     /* the low bits of a code pointer that choose the instruction set */
+	bool signs_pointers;   /* the bits above the address space may hold a signature */
+	bool no_user_chains;   /* the kernel follows no frame pointers in user space */
+	bool chains_lack_lr;   /* its user chains miss the caller of a leaf that has no frame */
+	bool probes_by_number; /* kprobe_events calls a register rN, and not by its name */
 	uint16_t elf_machine;
 	uint8_t word_size;
 	int8_t ip, sp, fp, lr; /* lr is ARCH_NONE where calls push the return address */
@@ -34,10 +37,12 @@ struct arch_abi {
 	int8_t dwarf[ARCH_MAX_REGISTERS]; /* by bit: the DWARF number, or ARCH_NONE */
 };
 
-extern const struct arch_abi arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_riscv64;
+extern const struct arch_abi arch_x86_64, arch_i386, arch_arm64, arch_arm, arch_riscv64, arch_mips;
 
 /* The ABI of a kernel with this uname machine, or NULL. */
 const struct arch_abi *arch_find(const char *machine);
+/* The ABI of programs with this e_machine, or NULL. */
+const struct arch_abi *arch_of_elf(unsigned int machine);
 /* The running kernel's ABI, which is wider than mote's own on a 32-bit root file system. */
 const struct arch_abi *arch_kernel(void);
 
@@ -79,6 +84,14 @@ bool arch_is_core_pmu(const char *name);
  * does nothing, if this processor has no instruction for it.
  */
 bool arch_crc32c(uint32_t *state, const void *data, size_t size);
+
+#define ARCH_LINE_SIZE 64
+
+/*
+ * Lowers @nr to the number of lines at the start of @a and @b that are equal. Returns false, and
+ * does nothing, if this processor has no vector instructions for it.
+ */
+bool arch_same_lines(size_t *nr, const void *a, const void *b);
 
 /* For arch/ itself: the widest ABI of the family that this program was built for. */
 extern const struct arch_abi *const arch_widest;

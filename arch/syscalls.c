@@ -2,33 +2,19 @@
 #include <elf.h>
 #include <string.h>
 
+#include "arch/families.h"
 #include "arch/syscalls.h"
 
-/* Numbers are small, but for Arm's private ones from 0xf0000: so bits 12 to 15 are left out. */
-#define PACK(number)   (((number)&0xfff) | ((number) >> 4 & 0xf000))
-#define UNPACK(packed) (((packed)&0xfff) | ((packed)&0xf000) << 4)
-#define NONE	       0xfff
+/* Numbers are small, but for Arm's private ones from 0xf0000: those are kept from 0xf000. */
+#define PACK(number)   ((number) - ((number) < 0xf0000 ? 0 : 0xf0000 - 0xf000))
+#define UNPACK(packed) ((packed) < 0xf000 ? (packed) : (packed) + (0xf0000 - 0xf000))
+#define NONE	       0xefff
 
 #define X86_CS	  10
 #define ARM64_X28 28
 
 #define ERESTARTSYS 512
-
-#if defined(MOTE_HOST) || defined(__x86_64__) || defined(__i386__)
-#define HAS_X86 true
-#else
-#define HAS_X86 false
-#endif
-#if defined(MOTE_HOST) || defined(__aarch64__) || defined(__arm__)
-#define HAS_ARM true
-#else
-#define HAS_ARM false
-#endif
-#if defined(MOTE_HOST) || defined(__riscv)
-#define HAS_RISCV true
-#else
-#define HAS_RISCV false
-#endif
+#define MIPS_EDQUOT 1133
 
 /* clang-format off */
 #define SYSCALL(name, wide, narrow) #name "\0"
@@ -40,6 +26,9 @@ static const char arm_names[] =
 	;
 static const char riscv_names[] =
 #include "arch/riscv/syscalls.def"
+	;
+static const char mips_names[] =
+#include "arch/mips/syscalls.def"
 	;
 #undef SYSCALL
 
@@ -53,10 +42,16 @@ static const uint16_t arm_numbers[][2] = {
 static const uint16_t riscv_numbers[][2] = {
 #include "arch/riscv/syscalls.def"
 };
+static const uint16_t mips_numbers[][2] = {
+#include "arch/mips/syscalls.def"
+};
 
 #define ERRNO(name) #name "\0"
 static const char errno_names[] =
 #include "arch/errnos.def"
+	;
+static const char mips_errno_names[] =
+#include "arch/mips/errnos.def"
 	;
 /* clang-format on */
 
@@ -67,7 +62,7 @@ static const char restart_names[] = "RESTARTSYS\0RESTARTNOINTR\0RESTARTNOHAND\0N
 #define COUNT(numbers) (sizeof(numbers) / sizeof((numbers)[0]))
 
 _Static_assert(COUNT(x86_numbers) <= SYSCALLS_MAX && COUNT(arm_numbers) <= SYSCALLS_MAX &&
-		       COUNT(riscv_numbers) <= SYSCALLS_MAX,
+		       COUNT(riscv_numbers) <= SYSCALLS_MAX && COUNT(mips_numbers) <= SYSCALLS_MAX,
 	       "raise SYSCALLS_MAX");
 
 const struct syscall_table *syscall_table(const struct arch_abi *kernel)
@@ -78,13 +73,17 @@ const struct syscall_table *syscall_table(const struct arch_abi *kernel)
 						  ARM64_X28 };
 	static const struct syscall_table riscv = { riscv_names, riscv_numbers,
 						    COUNT(riscv_numbers), ARCH_NONE };
+	static const struct syscall_table o32 = { mips_names, mips_numbers, COUNT(mips_numbers),
+						  ARCH_NONE };
 	static const struct syscall_table empty;
 	unsigned int machine = kernel ? kernel->elf_machine : EM_NONE;
 
 	if (HAS_X86 && (machine == EM_X86_64 || machine == EM_386))
 		return &x86;
-	if (HAS_ARM && (machine == EM_AARCH64 || machine == EM_ARM))
+	if (is_arm(kernel))
 		return &arm;
+	if (is_mips(kernel))
+		return &o32;
 	return HAS_RISCV && machine == EM_RISCV ? &riscv : &empty;
 }
 
@@ -115,8 +114,12 @@ static const char *nth_name(const char *names, size_t size, unsigned int n)
 	return *names ? names : NULL;
 }
 
-const char *errno_name(unsigned int error)
+const char *errno_name(const struct arch_abi *kernel, unsigned int error)
 {
+	if (is_mips(kernel) && error == MIPS_EDQUOT)
+		return "DQUOT";
+	if (is_mips(kernel) && error < ERESTARTSYS)
+		return nth_name(mips_errno_names, sizeof(mips_errno_names), error - 1);
 	if (error >= ERESTARTSYS)
 		return nth_name(restart_names, sizeof(restart_names), error - ERESTARTSYS);
 	return nth_name(errno_names, sizeof(errno_names), error - 1);

@@ -27,5 +27,8 @@ int32_t syscall_number_at(const struct syscall_table *table, unsigned int index,
 /* The number of the call @name in @abi, such as arch_kernel(), or SYSCALL_NONE. */
 int32_t syscall_number(const struct arch_abi *abi, const char *name);
 
-/* The name of a positive errno without its E, or NULL. It knows the kernel's ERESTART codes. */
-const char *errno_name(unsigned int error);
+/*
+ * The name of a positive errno under @kernel, which may be NULL, without its E; or NULL. It knows
+ * the kernel's ERESTART codes.
+ */
+const char *errno_name(const struct arch_abi *kernel, unsigned int error);

@@ -7,7 +7,7 @@
 extern const struct command record_command, trace_command, ftrace_command;
 extern const struct command stat_command, list_command, doctor_command, send_command;
 extern const struct command start_command, stop_command, status_command;
-extern const struct command snapshot_command, mark_command;
+extern const struct command snapshot_command, mark_command, top_command, core_command;
 
 /* As process 1: starts a recorder and becomes the real init. Returns only if there is none. */
 int run_as_init(char **argv);

@@ -8,8 +8,10 @@
 #include "core/lib/glob.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
+#include "drivers/kernel/permission.h"
+#include "drivers/kernel/proc/meminfo.h"
 #include "drivers/kernel/tracefs/tracefs.h"
+#include "drivers/plan.h"
 #include "drivers/source/ftrace/ftrace.h"
 
 #define BUFFER_SIZE	(4ull * MIB)
@@ -138,9 +140,19 @@ static int check_request(char **command)
 	if (request->call_graph && everyone && !has_filter(FILTER_TRACE) && !request->force)
 		return misuse("a stack for every call of every task can stall the system\n"
 			      "name functions with -T, or insist with --force");
-	if (request->buffer_size < BUFFER_SIZE_MIN || request->buffer_size > BUFFER_SIZE_MAX)
-		return misuse("the buffer size must be from 8K to 1G");
 	return 0;
+}
+
+static int size_buffers(void)
+{
+	u64 size = request->buffer_size ?: BUFFER_SIZE;
+	int fitting;
+
+	if (size < BUFFER_SIZE_MIN || size > BUFFER_SIZE_MAX)
+		return misuse("the buffer size must be from 8K to 1G");
+	fitting = meminfo_fit_buffers(size, request->buffer_size);
+	request->buffer_size = max(fitting, 0);
+	return min(fitting, 0);
 }
 
 struct listing {
@@ -175,9 +187,10 @@ static int list(char **patterns)
 		return error;
 	error = file_each_line(list_function, &listing, TRACEFS("available_filter_functions"));
 	if (error)
-		return fail(-error,
-			    "cannot list the kernel's functions: %m\n"
-			    "it takes root, CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE");
+		return fail(-error, "cannot list the kernel's functions: %m\n%s",
+			    permission_denied(error) ?
+				    permission_cure("run as root") :
+				    "it takes CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE");
 	return listing.found ? 0 : fail(ENOENT, "no function that can be traced matches");
 }
 
@@ -188,8 +201,7 @@ static int run(int argc, char **argv)
 	if (reset)
 		return argc ? misuse("--reset takes no command") : ftrace_reset();
 	request->tracer = request->tracer ?: TRACER_GRAPH;
-	request->buffer_size = request->buffer_size ?: BUFFER_SIZE;
-	return check_request(argv) ?: pipeline_run(argv, &ftrace_text);
+	return check_request(argv) ?: size_buffers() ?: pipeline_run(argv, &ftrace_text);
 }
 
 static const struct option_entry ftrace_options[] = {

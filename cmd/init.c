@@ -18,18 +18,18 @@
 
 #include "cmd/commands.h"
 #include "cmd/common/daemon.h"
-#include "cmd/common/pipeline.h"
+#include "cmd/common/recording.h"
 #include "core/lib/buf.h"
-#include "core/lib/clock.h"
 #include "core/lib/message.h"
 #include "drivers/kernel/file.h"
+#include "drivers/plan.h"
 #include "drivers/sink/sinks.h"
 #include "drivers/source/ftrace/ftrace.h"
 #include "drivers/source/sources.h"
+#include "os/clock.h"
 
-#define SYSTEM_ROOT "/proc/1/root"
 /* How long the boot may be held up, in milliseconds. */
-#define PATIENCE 10000
+#define START_TIMEOUT 10000
 /* How long an empty folder is taken for a mount point, from the kernel's start. */
 #define MOUNT_TIME (60 * NSEC_PER_SEC)
 
@@ -55,6 +55,16 @@ static bool awaits_mount(const char *folder, const struct stat *status)
 	       parent.st_dev == status->st_dev && !file_each_entry(any_entry, NULL, "%s", folder);
 }
 
+/* Below /dev there are other file systems too, such as /dev/shm. */
+static bool is_among_devices(const char *folder, const struct stat *status)
+{
+	struct stat devices;
+
+	return !strncmp(folder, SYSTEM_ROOT "/dev", strlen(SYSTEM_ROOT "/dev")) &&
+	       strchr("/", folder[strlen(SYSTEM_ROOT "/dev")]) &&
+	       !stat(SYSTEM_ROOT "/dev", &devices) && devices.st_dev == status->st_dev;
+}
+
 /* A folder of the initramfs is no place for a ring: it is about to be mounted over, or deleted. */
 static bool sink_is_there(void)
 {
@@ -69,10 +79,9 @@ static bool sink_is_there(void)
 		return true;
 	if (!stat(awaited, &status))
 		return !access(awaited, W_OK);
-	if (!strncmp(awaited, SYSTEM_ROOT "/dev/", strlen(SYSTEM_ROOT "/dev/")))
-		return false;
 	buf_add(&folder, awaited, strrchr(awaited, '/') - awaited);
 	return !stat(folder.text, &status) && !access(folder.text, W_OK) &&
+	       !is_among_devices(folder.text, &status) &&
 	       !(in_initramfs && status.st_dev == first_root.st_dev) &&
 	       !awaits_mount(folder.text, &status);
 }
@@ -115,7 +124,8 @@ static int prepare(void)
 	/* systemd spares a process whose name starts so, when it leaves the initramfs. */
 	own_argv[0][0] = '@';
 	await(sink_is_ram(sink_settings.path) ? &sink_settings.save : &sink_settings.path);
-	pipeline.sink_is_there = sink_is_there;
+	recording.sink_is_there = sink_is_there;
+	plan.is_init = true;
 	if (IS_ENABLED(CONFIG_FTRACE))
 		ftrace_adopt_boot = true;
 	if (IS_ENABLED(CONFIG_KMSG) && kmsg_mode)
@@ -162,7 +172,7 @@ int run_as_init(char **argv)
 		       ((u32)root.f_type == RAMFS_MAGIC || root.f_type == TMPFS_MAGIC);
 	/* The kernel hands init the words of its command line that it does not know. */
 	if (daemon_read_config(getenv("mote_conf") ?: DEFAULT_CONFIG) ||
-	    daemon_spawn(prepare, PATIENCE))
+	    daemon_spawn(prepare, START_TIMEOUT))
 		say("booting on");
 	return become_init(argv);
 }

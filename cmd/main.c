@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
 	COMMAND_IF(CMD_TRACE, trace),
 	COMMAND_IF(FTRACE, ftrace),
 	COMMAND_IF(CMD_STAT, stat),
+	COMMAND_IF(CMD_TOP, top),
 	COMMAND_IF(CMD_LIST, list),
 	COMMAND_IF(CMD_DOCTOR, doctor),
 	COMMAND_IF(CMD_SEND, send),
@@ -25,6 +26,7 @@ static const struct command *const commands[] = {
 	COMMAND_IF(DAEMON, status),
 	COMMAND_IF(DAEMON, snapshot),
 	COMMAND_IF(DAEMON, mark),
+	COMMAND_IF(CRASHES, core),
 	NULL,
 };
 

@@ -2,21 +2,29 @@
 /* mote start: a recorder in the background, as the config file describes it. */
 #include "cmd/commands.h"
 #include "cmd/common/daemon.h"
+#include "cmd/common/keep.h"
+#include "cmd/common/on_incident.h"
 #include "core/lib/message.h"
 
 static const char *path = DEFAULT_CONFIG;
-static bool only_check;
+static bool only_check, in_foreground;
 
 static const struct option_entry options[] = {
 	OPTION(STRING, "c", "config", "FILE", &path, "the config file (" DEFAULT_CONFIG ")"),
 	OPTION(FLAG, "", "check", "", &only_check, "only check it, and print it as understood"),
+	OPTION(FLAG, NEWER, "foreground", "", &in_foreground,
+	       "do not fork, as procd and runit want"),
 	OPTION_END,
 };
 
 static int check(void)
 {
-	int error = daemon_apply_config();
+	int error = daemon_check_config() ?: IS_ENABLED(CONFIG_LOGBOOK) ? keep_check() : 0;
 
+	if (IS_ENABLED(CONFIG_ON_INCIDENT) && !error)
+		error = on_incident_check();
+	if (!error && daemon_config.path != path)
+		print("# from %s\n", daemon_config.path);
 	for (unsigned int i = 0; !error && i < daemon_config.nr_settings; i++)
 		print("%s = %s\n", daemon_config.settings[i].key,
 		      daemon_config.settings[i].value ?: "yes");
@@ -30,7 +38,9 @@ static int start(int argc, char **argv)
 
 	if (error)
 		return error;
-	return only_check ? check() : daemon_spawn(daemon_apply_config, -1);
+	if (only_check)
+		return check();
+	return in_foreground ? daemon_run() : daemon_spawn(daemon_apply_config, -1);
 }
 
 const struct command start_command = {

@@ -7,10 +7,10 @@
 #include "cmd/common/child.h"
 #include "cmd/common/target.h"
 #include "core/lib/buf.h"
-#include "core/lib/clock.h"
 #include "core/lib/message.h"
 #include "drivers/source/perf/counter.h"
 #include "drivers/source/perf/perf.h"
+#include "os/clock.h"
 
 #define DEFAULT_EVENTS \
 	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions,branches,branch-misses"

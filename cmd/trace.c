@@ -4,14 +4,15 @@
 
 #include "cmd/commands.h"
 #include "cmd/common/pipeline.h"
+#include "cmd/common/recording.h"
 #include "core/lib/message.h"
-#include "core/pipe/plan.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/perf.h"
-#include "drivers/source/trace/syscalls.h"
+#include "drivers/source/trace/call_events.h"
 
 #define EVENT_LIST_MAX (4 * KIB)
 
-static bool want_syscalls, no_syscalls;
+static bool want_syscalls, no_syscalls, no_paths;
 
 /* Whether @word is no event, and has the looks of a call. */
 static bool is_mistyped_call(const char *word)
@@ -50,6 +51,8 @@ static const struct option_entry own_options[] = {
 	       "system calls (openat,read or '!futex') and events"),
 	OPTION(FLAG, "", "syscalls", "", &want_syscalls, "trace all calls beside the named events"),
 	OPTION(FLAG, "", "no-syscalls", "", &no_syscalls, "trace no calls beside BPF output"),
+	OPTION(FLAG, NEWER, "no-paths", "", &no_paths,
+	       "show paths and socket addresses as pointers"),
 	OPTION_END,
 };
 
@@ -70,9 +73,13 @@ static int run(int argc, char **argv)
 	int error = 0;
 
 	if (sampling.max_stack && !(sampling.fields.sample_type & PERF_SAMPLE_CALLCHAIN))
-		error = perf_set_call_graph(&sampling.fields, "fp");
-	if (!error && traces_syscalls())
+		error = perf_set_call_graph(&sampling.fields, perf_default_call_graph());
+	if (!error && traces_syscalls()) {
 		error = syscalls_add_events();
+		if (IS_ENABLED(CONFIG_TRACE_ARGUMENTS))
+			arguments_wanted = !no_paths &&
+					   (sink_settings.path || !trace_only_counts());
+	}
 	if (error)
 		return error;
 	if (!plan.nr_events)

@@ -15,9 +15,8 @@ def programs(pattern):
     return sorted(path.stem for path in ROOT.glob(pattern))
 
 
-@pytest.mark.parametrize("name", programs("tests/unit/test_*.c"))
-def test_unit(name, record_property):
-    result = run(build.checkers("unit") / name, cwd=ROOT)
+def run_cases(program, record_property):
+    result = run(program, cwd=ROOT)
     output = result.stdout + result.stderr
     passed = len(re.findall(r"^\[ +OK \]", output, re.MULTILINE))
     skipped = set(re.findall(r"^\[ +SKIPPED +\] (\w+)$", output, re.MULTILINE))
@@ -25,6 +24,19 @@ def test_unit(name, record_property):
     if skipped:
         pytest.skip(f"{passed} cases passed, but these did not run: {', '.join(sorted(skipped))}")
     assert passed
+
+
+@pytest.mark.parametrize("name", programs("tests/unit/test_*.c"))
+def test_unit(name, record_property):
+    run_cases(build.checkers("unit") / name, record_property)
+
+
+@pytest.mark.parametrize("name", programs("tests/unit/test_*_threads.c"))
+def test_threads(name, record_property):
+    """ThreadSanitizer makes a program that had a race exit with 66."""
+    program = build.thread_checkers() / name
+    assert "__tsan_init" in run("nm", program).stdout
+    run_cases(program, record_property)
 
 
 @pytest.mark.parametrize("name", programs("tests/fuzz/fuzz_*.c"))

@@ -11,6 +11,7 @@ const struct arch_abi arch_arm = {
 	.register_names = "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 fp ip sp lr pc",
 	.mask = 0xffff,
 	.mode_bits = THUMB_BIT,
+	.chains_lack_lr = true,
 	.elf_machine = EM_ARM,
 	.word_size = 4,
 	.ip = 15,

@@ -11,6 +11,7 @@ const struct arch_abi arch_arm64 = {
 	.compat = &arch_arm,
 	.mask = 0x1ffffffff,
 	.signs_pointers = true,
+	.chains_lack_lr = true,
 	.elf_machine = EM_AARCH64,
 	.word_size = 8,
 	.ip = 32,

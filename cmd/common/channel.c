@@ -4,41 +4,44 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/lib/buf.h"
+#include "drivers/kernel/abstract_socket.h"
 
-static struct peer peer_named(const char *name)
+const char *channel_path(struct buf *path, const char *name)
 {
-	struct peer peer = { .address.sun_family = AF_UNIX, .length = sizeof(sa_family_t) };
-	/* A path that starts with a NUL is abstract. */
-	struct buf path = buf_init(peer.address.sun_path + 1, CHANNEL_NAME_MAX + sizeof("mote/"));
+	buf_printf(path, "mote/%s", name);
+	return path->text;
+}
 
-	if (name) {
-		buf_printf(&path, "mote/%s", name);
-		peer.length += 1 + path.length;
-	}
-	return peer;
+/* An address with no path makes the kernel pick one. */
+static int bind_any(int fd, const char *unused)
+{
+	const struct sockaddr_un address = { AF_UNIX };
+
+	return bind(fd, (const struct sockaddr *)&address, sizeof(sa_family_t)) ? -errno : 0;
 }
 
 int channel_open(const char *name)
 {
-	struct peer self = peer_named(name);
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), on = 1, error;
+	BUF(path, CHANNEL_PATH_SIZE);
 
-	if (fd < 0)
-		return -errno;
-	if (!setsockopt(fd, SOL_SOCKET, SO_PASSCRED, &on, sizeof(on)) &&
-	    !bind(fd, (const struct sockaddr *)&self.address, self.length))
-		return fd;
-	error = -errno;
-	close(fd);
-	return error;
+	return name ? abstract_datagram(abstract_bind, channel_path(&path, name)) :
+		      abstract_datagram(bind_any, NULL);
 }
 
-int channel_connect(int fd, const char *name)
+int channel_open_spare(const char *name)
 {
-	struct peer peer = peer_named(name);
+	BUF(path, CHANNEL_PATH_SIZE);
 
-	return connect(fd, (const struct sockaddr *)&peer.address, peer.length) ? -errno : 0;
+	return abstract_datagram(abstract_bind_spare, channel_path(&path, name));
+}
+
+int channel_connect(const char *path)
+{
+	int fd = channel_open(NULL), error = fd < 0 ? 0 : abstract_connect(fd, path);
+
+	if (error)
+		close(fd);
+	return error ?: fd;
 }
 
 int channel_send(int fd, const struct peer *to, char kind, const char *text)

@@ -8,13 +8,15 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "core/lib/types.h"
+#include "core/lib/buf.h"
 
-#define CHANNEL_TEXT_MAX 1000
-#define CHANNEL_NAME_MAX 64
-#define DAEMON_NAME	 "default"
-/* A recorder in the foreground takes this name, if it is free. */
-#define FOREGROUND_NAME "foreground"
+#define CHANNEL_TEXT_MAX  1000
+#define CHANNEL_NAME_MAX  64
+#define CHANNEL_PATH_SIZE (CHANNEL_NAME_MAX + sizeof("mote/"))
+#define DAEMON_NAME	  "default"
+/* A recorder in the foreground takes the first or, if that is in use, the second with its pid. */
+#define FOREGROUND_NAME	      "foreground"
+#define OTHER_FOREGROUND_NAME "foreground-%u"
 
 /* A datagram's first byte. The rest is text. */
 enum packet_kind {
@@ -40,8 +42,12 @@ struct packet {
 
 /* Returns a non-blocking socket that has @name, or with NULL a name that the kernel picks. */
 int channel_open(const char *name);
-/* Makes @fd talk to @name alone. -ECONNREFUSED if nobody has that name. */
-int channel_connect(int fd, const char *name);
+/* The same under a spare name, for when another user has taken @name. */
+int channel_open_spare(const char *name);
+/* Returns @path's text, set to the abstract socket of the recorder @name. */
+const char *channel_path(struct buf *path, const char *name);
+/* Returns a socket that talks to @path alone. -ECONNREFUSED if nobody has that name. */
+int channel_connect(const char *path);
 /* @to is NULL on a connected socket. */
 int channel_send(int fd, const struct peer *to, char kind, const char *text);
 bool channel_receive(int fd, struct packet *packet);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "core/lib/message.h"
-#include "core/pipe/plan.h"
+#include "drivers/plan.h"
 
 /* How long a command gets to obey SIGTERM, in milliseconds. */
 #define GRACE	       2000
@@ -18,8 +18,8 @@
 /* The child waits for a byte on the first pipe, and sends exec's errno on the second. */
 static int go[2], outcome[2];
 static const char *name;
-static bool started, ended;
-static int status;
+static bool started;
+static siginfo_t end;
 
 static void wait_then_exec(char **command, bool quiet_stdout)
 {
@@ -67,23 +67,27 @@ int child_start(void)
 
 bool child_ended(void)
 {
-	if (!ended)
-		ended = waitpid(plan.target.child, &status, WNOHANG) != 0;
-	return ended;
+	/* It stays a zombie, so that the last reading of the vitals has its totals. */
+	return end.si_pid || waitid(P_PID, plan.target.child, &end, WEXITED | WNOHANG | WNOWAIT) ||
+	       end.si_pid;
 }
 
 int child_finish(void)
 {
+	int status = 0;
+
 	close(go[1]);
 	if (started && child_ended()) {
 		/* Ctrl-C reaches the command as well, and is a clean end. */
-		if (WIFSIGNALED(status))
-			return WTERMSIG(status) == SIGINT ? 0 : EXIT_BY_SIGNAL + WTERMSIG(status);
-		return WEXITSTATUS(status);
+		if (end.si_code != CLD_EXITED && end.si_pid)
+			status = end.si_status == SIGINT ? 0 : EXIT_BY_SIGNAL + end.si_status;
+		else
+			status = end.si_status;
 	}
 	if (!child_ended())
 		kill(plan.target.child, SIGTERM);
 	for (int waited = 0; !child_ended() && waited < GRACE; waited += NAP)
 		poll(NULL, 0, NAP);
-	return 0;
+	waitpid(plan.target.child, NULL, WNOHANG);
+	return status;
 }

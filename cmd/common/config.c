@@ -8,6 +8,7 @@
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
 #include "drivers/kernel/file.h"
+#include "os/stderr.h"
 
 #define BOM	       "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -44,8 +45,10 @@ static char *without_comment(char *line, char *end)
 	char quote = 0;
 
 	for (char *at = line; at < end; at++) {
-		if (at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1])
-			at[0] = at[1] = ' ';
+		if (at[0] == NO_BREAK_SPACE[0] && at[1] == NO_BREAK_SPACE[1]) {
+			memmove(at, at + 1, --end - at);
+			*at = ' ';
+		}
 		if (*at == quote)
 			quote = 0;
 		else if (!quote && (*at == '"' || *at == '\''))
@@ -164,6 +167,21 @@ static int check_once(const struct config *config, const struct setting *setting
 	return 0;
 }
 
+static int refuse_key(const char *key, option_tables tables, option_tables others)
+{
+	struct suggestion suggestion = { .wanted = key };
+	BUF(guess, 2 * SUGGESTION_MAX);
+
+	option_suggest(others, &suggestion);
+	option_suggest(tables, &suggestion);
+	if (suggestion.best[0])
+		buf_printf(&guess, "; did you mean '%s'?", suggestion.best);
+	return misuse("unknown key%s\n"
+		      "the keys are mode, name, init, override, wait-for-mount "
+		      "and the long options in 'mote MODE --help'",
+		      guess.text);
+}
+
 int config_apply(const struct config *config, option_tables tables, option_tables others)
 {
 	const struct setting *setting = config->settings, *end = setting + config->nr_settings;
@@ -178,9 +196,7 @@ int config_apply(const struct config *config, option_tables tables, option_table
 		if (option)
 			error = error ?: apply(option, setting->value);
 		else if (others && !option_find(others, setting->key))
-			error = misuse(
-				"unknown key\nthe keys are mode, name, init and the long options "
-				"in 'mote MODE --help'");
+			error = refuse_key(setting->key, tables, others);
 	}
 	point_at(config, 0, NULL);
 	return error;

@@ -5,8 +5,8 @@
 
 #include "cmd/commands.h"
 #include "core/lib/message.h"
-#include "core/pipe/plan.h"
 #include "drivers/kernel/sysfs/cgroup.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/perf.h"
 
 static int check_cgroup(const char *path)
@@ -50,7 +50,7 @@ static int set_cgroups(const char *names)
 }
 
 const struct option_entry event_options[] = {
-	OPTION(CALL, "e", "event", "EVENTS", perf_add_events, "events, in perf's syntax"),
+	OPTION_IF(PERF, CALL, "e", "event", "EVENTS", perf_add_events, "events, in perf's syntax"),
 	OPTION_IF(TRACEPOINTS, CALL, "", "filter", "FILTER", perf_set_filter,
 		  "kernel filter for the tracepoints of the last -e"),
 	OPTION_IF(CGROUPS, CALL, "G", "cgroup", "PATHS", set_cgroups,

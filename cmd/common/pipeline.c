@@ -1,77 +1,102 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/common/pipeline.h"
 
-#include <sched.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sched.h>
 #include <unistd.h>
 
-#include "cmd/commands.h"
 #include "cmd/common/child.h"
+#include "cmd/common/crashes.h"
+#include "cmd/common/on_incident.h"
+#include "cmd/common/recording.h"
 #include "cmd/common/service.h"
-#include "cmd/common/signals.h"
+#include "cmd/common/stop.h"
 #include "cmd/common/target.h"
 #include "cmd/common/triggers.h"
-#include "core/codec/codec.h"
 #include "core/lib/buf.h"
 #include "core/lib/message.h"
-#include "core/pipe/plan.h"
-#include "core/pipe/pressure.h"
-#include "core/pipe/recorder.h"
-#include "core/pipe/run.h"
-#include "core/pipe/window.h"
-#include "core/pipe/writer.h"
-#include "core/task/tasks.h"
-#include "drivers/sink/sinks.h"
-#include "drivers/source/perf/perf.h"
+#include "drivers/describe/describers.h"
+#include "drivers/describe/kernel_lookups.h"
+#include "drivers/kernel/permission.h"
+#include "drivers/plan.h"
+#include "drivers/source/ftrace/ftrace.h"
+#include "drivers/source/last_boot.h"
 #include "drivers/source/sources.h"
+#include "os/clock.h"
 
-/* Per CPU: a perf ring, and two ftrace buffers. The rest are for signals and the like. */
-#define MAX_LANES	     (CONFIG_MAX_CPUS * (IS_ENABLED(CONFIG_FTRACE) ? 3 : 1) + 8)
+/* Per CPU: a perf buffer, and two of ftrace's. Two more are the kernel log and the spans. */
+#define MAX_LANES \
+	(CONFIG_MAX_CPUS * (IS_ENABLED(CONFIG_FTRACE) ? 3 : 1) + 1 + IS_ENABLED(CONFIG_SPANS))
 #define NAME_BYTES_PER_EVENT 48
 #define COMMAND_LINE_MAX     200
 
-/* Copies of stacks hold far more values that recur than other records do. */
-#define STACK_MODEL_BITS \
-	min(CONFIG_CODEC_MODEL_BITS + 2 * IS_ENABLED(CONFIG_DWARF), CODEC_MODEL_BITS_MAX)
-
-#define SOURCE_IF(symbol, name) (IS_ENABLED(CONFIG_##symbol) ? &name##_source : NULL)
-
-/* ftrace and BPF come before perf, since they add events and take over others. */
-static const struct source *sources[] = {
-	&signals_source,
-	&system_source,
-	SOURCE_IF(FTRACE, ftrace),
-	SOURCE_IF(BPF_OUTPUT, bpf),
-	&perf_source,
-	SOURCE_IF(TRACEPOINTS, tracepoint),
-	SOURCE_IF(CMD_TRACE, syscall),
-	&kernel_source,
-	SOURCE_IF(KSYMBOLS, ksymbol),
-	SOURCE_IF(KERNEL_SYMBOLS, symbols),
-	&tasks_source,
-	SOURCE_IF(CGROUPS, cgroup),
-	SOURCE_IF(DWARF, vdso),
-	SOURCE_IF(KMSG, kmsg),
-	SOURCE_IF(DAEMON, service),
-	SOURCE_IF(TRIGGERS, window),
-	NULL,
-};
-
-struct gate gate;
 struct pipeline pipeline;
 
-/* This is the memory budget: with the sources' own tables, all that mote will ever use. */
+/* With recording.c and the sources' own tables, this is all the memory that mote will ever use. */
 static struct event events[CONFIG_MAX_EVENTS];
 static char event_names[CONFIG_MAX_EVENTS * NAME_BYTES_PER_EVENT];
+static struct tasks tasks;
 static struct task task_table[ALIGN_UP(CONFIG_MAX_TASKS, TASK_WAYS)];
 static struct map map_table[CONFIG_MAX_MAPS];
 static struct mapped_file file_table[CONFIG_MAX_FILES];
 static struct merge_slot merge_slots[MAX_LANES];
-static struct pollfd polls[MAX_LANES];
-static u64 codec_memory[CODEC_MEMORY(STACK_MODEL_BITS) / sizeof(u64) + 1];
-static u8 queue_bytes[1 << CONFIG_QUEUE_BITS];
+static struct pollfd polls[MAX_LANES + LOOP_MAX_WAKERS];
+
+/* ftrace and BPF come before perf, since they add events and take over others. */
+static const struct source *const sources[] = {
+	&signals_source,
+#if IS_ENABLED(CONFIG_SPANS)
+	&span_source,
+#endif
+#if IS_ENABLED(CONFIG_FTRACE)
+	&ftrace_source,
+#endif
+#if IS_ENABLED(CONFIG_BPF_OUTPUT)
+	&bpf_source,
+#endif
+#if IS_ENABLED(CONFIG_TRACE_ARGUMENTS)
+	&argument_source,
+#endif
+#if IS_ENABLED(CONFIG_PERF)
+	&perf_source,
+#endif
+#if IS_ENABLED(CONFIG_OFF_CPU)
+	&off_cpu_source,
+#endif
+#if IS_ENABLED(CONFIG_CMD_TRACE)
+	&syscall_source,
+#endif
+#if IS_ENABLED(CONFIG_KERNEL_SYMBOLS)
+	&kernel_lookup_source,
+#endif
+#if IS_ENABLED(CONFIG_KMSG)
+	&kmsg_source,
+#endif
+#if IS_ENABLED(CONFIG_CRASHES)
+	&crash_source,
+#endif
+#if IS_ENABLED(CONFIG_VITALS)
+	&vitals_source,
+#endif
+#if IS_ENABLED(CONFIG_EXITS)
+	&exits_source,
+#endif
+#if IS_ENABLED(CONFIG_BOOT_ENDS)
+	&pstore_source,
+	&watchdog_source,
+#endif
+#if IS_ENABLED(CONFIG_LOGBOOK)
+	&wall_clock_source,
+#endif
+#if IS_ENABLED(CONFIG_DAEMON)
+	&service_source,
+#endif
+#if IS_ENABLED(CONFIG_ON_INCIDENT)
+	&on_incident_source,
+#endif
+	NULL,
+};
 
 /* One huge page would make 2 MiB of tables resident, of which a few bytes may be in use. */
 static void refuse_huge_pages(void)
@@ -85,10 +110,12 @@ static void refuse_huge_pages(void)
 void pipeline_init(char **argv)
 {
 	static char command_line[COMMAND_LINE_MAX];
-	struct buf line = buf_init(command_line, sizeof(command_line));
+	struct buf line;
 
+	/* Ahead of the first write to any table. */
 	if (!IS_ENABLED(CONFIG_TINY))
 		refuse_huge_pages();
+	line = buf_init(command_line, sizeof(command_line));
 	for (; *argv; argv++)
 		buf_printf(&line, line.length ? " %s" : "%s", *argv);
 	plan.command_line = command_line;
@@ -97,131 +124,90 @@ void pipeline_init(char **argv)
 	plan.max_events = ARRAY_SIZE(events);
 	plan.names = event_names;
 	plan.names_left = sizeof(event_names);
-	tasks.table = task_table;
-	tasks.size = ARRAY_SIZE(task_table);
-	tasks.maps = (struct maps){ map_table, file_table, CONFIG_MAX_MAPS, CONFIG_MAX_FILES, 0 };
-	loop.merge = (struct merge){ merge_slots, 0, MAX_LANES };
-	loop.polls = polls;
-	writer.queue.bytes = queue_bytes;
-	writer.queue.size = sizeof(queue_bytes);
-	recorder.codec_memory = codec_memory;
 }
 
-static int open_sink(bool must)
-{
-	/* Until the sink can speak for itself, these suit any. */
-	static const struct sink_traits provisional = {
-		.payload_size = BLOCK_PAYLOAD_MAX,
-		.restart_bytes = 16 * KIB,
-		.segment_bytes = 128 * KIB,
-	};
-	struct sink_traits traits = { 0 };
-	const struct sink *sink;
-	int error;
-
-	if (IS_ENABLED(CONFIG_BOOT) && pipeline.sink_is_there && !must &&
-	    !pipeline.sink_is_there()) {
-		triggers_use_history();
-		writer.traits = provisional;
-		return 0;
-	}
-	error = sink_open(&sink_settings, &traits, &sink);
-	if (!error) {
-		writer.traits = traits;
-		writer.sink = sink;
-	}
-	return error;
-}
-
-/* musl's sched_setscheduler() refuses, as the call is for one thread. The writer inherits it. */
+/* musl's sched_setscheduler() refuses, as the call is for one thread. Later threads inherit it. */
 static int raise_priority(void)
 {
-	if (syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &pipeline.priority))
-		return fail(errno, "cannot run at priority %u: %m\ngive 1 to 99, as root",
-			    pipeline.priority);
-	return 0;
+	if (!IS_ENABLED(CONFIG_DAEMON) || !pipeline.priority ||
+	    !syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &pipeline.priority))
+		return 0;
+	return fail(errno, "cannot run at priority %u: %m\n%s", pipeline.priority,
+		    errno == EPERM ? permission_cure("run as root") : "give 1 to 99");
 }
 
-static int start(void)
+static int started(void)
 {
 	if (IS_ENABLED(CONFIG_DAEMON) && pipeline.started)
 		return pipeline.started();
 	return plan.target.child ? child_start() : 0;
 }
 
-static void close_ranks(void)
+static void opened(void)
 {
-	size_t count = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
-		if (sources[i])
-			sources[count++] = sources[i];
-	sources[count] = NULL;
+	if (IS_ENABLED(CONFIG_DAEMON) && pipeline.opened)
+		pipeline.opened();
 }
 
-static int run(const struct output *text)
+static int run(struct output *text)
 {
-	close_ranks();
-	loop.sources = sources;
-	loop.output = plan.recording ? &recorder_output : text;
-	loop.gate = &gate;
-	loop.start = start;
-	recorder.open_sink = open_sink;
-	recorder.model_bits = sampling.fields.sample_type & PERF_SAMPLE_STACK_USER ?
-				      STACK_MODEL_BITS :
-				      CONFIG_CODEC_MODEL_BITS;
-	plan.own_tids[0] = getpid();
-	if (plan.recording) {
-		plan.own_tids[1] = writer_start();
-		if (plan.own_tids[1] < 0)
-			return plan.own_tids[1];
-	}
-	return loop_run();
+	static const struct loop_ops ops = { clock_read, poll, started, opened };
+	struct loop *loop = &pipeline.loop;
+	int error;
+
+	tasks.table = task_table;
+	tasks.size = ARRAY_SIZE(task_table);
+	tasks.maps = (struct maps){ map_table, file_table, CONFIG_MAX_MAPS, CONFIG_MAX_FILES, 0 };
+	loop->ops = &ops;
+	loop->sources = sources;
+	loop->output = plan.recording ? recording_output(loop) : text;
+	loop->tasks = &tasks;
+	loop->merge = (struct merge){ merge_slots, 0, MAX_LANES };
+	loop->polls = polls;
+	loop->events = events;
+	loop->nr_events = &plan.nr_events;
+	loop->clock = plan.clock;
+	loop->delay = plan.delay;
+	loop->stop_after = plan.stop_after;
+	loop->system_wide = plan_is_system_wide();
+	loop->starts_on_exec = plan_starts_on_exec();
+
+	plan_add_own_thread(getpid());
+	error = plan.recording ? recording_start_background() : 0;
+	error = error ?: raise_priority();
+	if (!error && plan.recording)
+		error = recording_start_foreground();
+	return error ?: loop_run(loop);
 }
 
-static void summarize(int error)
+int pipeline_check(char **command)
 {
-	BUF(text, MESSAGE_MAX / 2);
-
-	buf_printf(&text, "%llu samples", recorder.samples);
-	if (IS_ENABLED(CONFIG_THINNING) && pressure_thinned())
-		buf_printf(&text, " (%llu more thinned out)", pressure_thinned());
-	if (IS_ENABLED(CONFIG_TRIGGERS) && window.in_use)
-		buf_printf(&text, " (%u window%s stored)", window.count,
-			   window.count == 1 ? "" : "s");
-	buf_printf(&text, ", %llu lost, %llu bytes written to %s",
-		   recorder.lost + (IS_ENABLED(CONFIG_THINNING) ? pressure_unreported() : 0),
-		   writer.bytes, sink_settings.path);
-	if (!error)
-		say("%s", text.text);
-	if (IS_ENABLED(CONFIG_DAEMON))
-		service_end(!error, error ? "the recorder failed: see the kernel log" : text.text);
-}
-
-static int check_options(char **command)
-{
-	if (plan.flush_time && plan.flush_time < NSEC_PER_MSEC)
-		return misuse("--flush is too short\ngive at least 1ms");
-	if (IS_ENABLED(CONFIG_THINNING) && recorder.time_resolution > NSEC_PER_MSEC)
-		return misuse("--time-resolution is too coarse\ngive at most 1ms, with its unit");
-	return target_check(command) ?: IS_ENABLED(CONFIG_TRIGGERS) ? triggers_prepare() : 0;
-}
-
-int pipeline_run(char **command, const struct output *text)
-{
-	int error, status = 0;
-
 	plan.recording = sink_settings.path;
-	error = check_options(command);
+	if (IS_ENABLED(CONFIG_SPANS) && IS_ENABLED(CONFIG_FTRACE) && !plan.is_daemon)
+		plan.spans |= ftrace_markers;
+	if (pipeline.loop.flush_time && pipeline.loop.flush_time < NSEC_PER_MSEC)
+		return misuse("--flush is too short\ngive at least 1ms");
+	return recording_check()		   ?:
+		       target_check(command)	   ?:
+		       IS_ENABLED(CONFIG_TRIGGERS) ? triggers_check() :
+						     0;
+}
+
+int pipeline_run(char **command, struct output *text)
+{
+	int error = pipeline_check(command), status = 0;
+
+	if (IS_ENABLED(CONFIG_ON_INCIDENT) && !error)
+		error = on_incident_check() ?: on_incident_start();
 	if (!error && *command)
 		error = child_prepare(command, plan.recording && !strcmp(sink_settings.path, "-"));
-	if (!error && IS_ENABLED(CONFIG_DAEMON) && pipeline.priority)
-		error = raise_priority();
 	if (!error)
 		error = run(text);
+	if (IS_ENABLED(CONFIG_ON_INCIDENT))
+		on_incident_end(!error);
 	if (plan.target.child)
 		status = child_finish();
 	if (plan.recording)
-		summarize(error);
+		recording_summarize(error);
 	return error ?: status;
 }

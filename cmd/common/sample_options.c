@@ -7,10 +7,10 @@
 #include "core/event/names.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/perf.h"
 
-#define RING_MAX (1024 * MIB)
+#define BUFFER_MAX (1024 * MIB)
 
 static int check_rate(bool valid)
 {
@@ -33,23 +33,23 @@ static int set_period(const char *text)
 	return check_rate(parse_number(text, &sampling.period) && (s64)sampling.period > 0);
 }
 
-static int set_ring_size(const char *text)
+static int set_buffer_size(const char *text)
 {
 	u64 size = 0;
 
 	if (parse_number(text, &size))
-		size = min(size, RING_MAX) * getpagesize();
+		size = min(size, BUFFER_MAX) * getpagesize();
 	else
 		parse_size(text, &size);
-	if (!size || size > RING_MAX)
+	if (!size || size > BUFFER_MAX)
 		return misuse("-m takes pages, or a size up to 1G");
-	sampling.ring_size = size;
+	sampling.buffer_size = size;
 	return 0;
 }
 
 static int set_call_graph(const char *mode)
 {
-	return perf_set_call_graph(&sampling.fields, mode ?: "fp");
+	return perf_set_call_graph(&sampling.fields, mode ?: perf_default_call_graph());
 }
 
 static int set_max_stack(const char *text)
@@ -147,9 +147,9 @@ FIELD_SETTER(set_time, TIME)
 const struct option_entry sample_options[] = {
 	OPTION(CALL, "F", "freq", "HZ", set_frequency, "samples a second, or max (4000)"),
 	OPTION(CALL, "c", "count", "N", set_period, "one sample every N events"),
-	OPTION(CALL, "g", "", "", set_call_graph, "call chains, by frame pointer"),
+	OPTION(CALL, "g", "", "", set_call_graph, "call chains, by frame pointer (on MIPS, dwarf)"),
 	OPTION(CALL, "", "call-graph", "MODE", set_call_graph, "fp, dwarf[,BYTES][,full] or lbr"),
-	OPTION(CALL, "m", "mmap-pages", "N", set_ring_size, "pages or size of each CPU's ring"),
+	OPTION(CALL, "m", "mmap-pages", "N", set_buffer_size, "pages or size of each CPU's buffer"),
 	FIELD(CALL, "", "max-stack", "N", set_max_stack, "most frames in a call chain"),
 	FIELD(CALL, "d", "data", "", set_data, "data addresses and their sources"),
 	FIELD(CALL, "", "phys-data", "", set_physical, "physical data addresses"),

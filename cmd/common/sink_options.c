@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The options that say where a recording goes. */
 #include "cmd/commands.h"
-#include "cmd/common/pipeline.h"
+#include "cmd/common/recording.h"
 
 struct sink_settings sink_settings;
 

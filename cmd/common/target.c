@@ -4,8 +4,9 @@
 #include "cmd/commands.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
 #include "drivers/kernel/proc/proc.h"
+#include "drivers/plan.h"
+#include "os/stderr.h"
 
 const struct option_entry target_options[] = {
 	OPTION(FLAG, "a", "all-cpus", "", &plan.target.all_cpus, "trace the whole system"),

@@ -16,8 +16,10 @@ size_t block_seal(struct block *block)
 	size_t size = block_size(&block->header);
 
 	block->header.sync = BLOCK_SYNC;
-	block->header.version = FORMAT_VERSION;
-	block->header.crc = checksum(block, size);
+	block->header.version = block->header.version ?: FORMAT_VERSION;
+	block_header_swap(&block->header);
+	block->header.crc = htole32(checksum(block, size));
+	block_header_swap(&block->header);
 	return size;
 }
 
@@ -25,7 +27,7 @@ int block_check(const void *bytes, size_t size, struct block_header *header)
 {
 	if (size < sizeof(*header))
 		return -EAGAIN;
-	memcpy(header, bytes, sizeof(*header));
+	block_header_load(header, bytes);
 	if (header->sync != BLOCK_SYNC)
 		return -ENOMSG;
 	if (header->size > BLOCK_PAYLOAD_MAX)
@@ -34,5 +36,7 @@ int block_check(const void *bytes, size_t size, struct block_header *header)
 		return -EAGAIN;
 	if (header->crc != checksum(bytes, block_size(header)))
 		return -EBADMSG;
-	return header->version == FORMAT_VERSION ? (int)block_size(header) : -EPROTONOSUPPORT;
+	if (!header->version || header->version > FORMAT_VERSION)
+		return -EPROTONOSUPPORT;
+	return block_size(header);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* CRC-32C (Castagnoli), as in iSCSI and ext4. One thread at a time may use it. */
+/* CRC-32C (Castagnoli), as in iSCSI and ext4. Any thread may use it. */
 #pragma once
 
 #include "core/lib/types.h"

@@ -1,54 +1,74 @@
 /* SPDX-License-Identifier: MIT */
-/* The contexts: one for each thing that is coded. Their numbers are part of the format. */
+/* The contexts: one for each thing that is coded. The numbers of values are part of the format. */
 #pragma once
 
-enum context {
-	CTX_CPU = 1,
-	CTX_TASK,
-	CTX_KIND,
-	CTX_SHAPE,
-	CTX_ID,
-	CTX_TIME,
-	CTX_TIME_REST,
-	CTX_BEAT,
-	CTX_PERIOD,
-	CTX_SIZE,
-	CTX_NAME,
-	CTX_MATCH,
-	CTX_LETTER,
-	CTX_BODY,
-	CTX_MAP,
-	CTX_PID,
-	CTX_NOTE,
-	CTX_TASK_TIME,
-	CTX_CHAIN,
-	CTX_FRAME,
-	CTX_LEAF,
-	CTX_IP,
-	CTX_WORD,
-	CTX_READ,
-	CTX_BRANCH,
-	CTX_USER_REGS,
-	CTX_INTR_REGS,
-	CTX_STACK,
-	CTX_STACK_SIZE,
-	CTX_STACK_WORD,
-	CTX_STACK_LOCAL,
-	CTX_PLAN,
-	CTX_COMMON,
-	CTX_TOPIC,
-	CTX_OWN_PID,
-	CTX_OTHER_PID,
-	CTX_RUNTIME,
-	CTX_GAP,
-	CTX_FIELD,
-	CTX_DEPTH,
-	CTX_CALLEE,
-	CTX_RETURNER,
-	CTX_STAMP,
+#define NR_FIELD_CONTEXTS 16
+
+/* The lists of recent values. Those up to LIST_CALLERS hold addresses. */
+enum list_id {
+	LIST_KERNEL,
+	LIST_USER,
+	LIST_CALLERS,
+	LIST_LINES,
+	LIST_REGIONS,
+	LIST_WORDS,
+	LIST_TASKS,
+	LIST_KINDS,
+	LIST_NUMBERS,
+	NR_LISTS,
 };
 
-/* One of several cases of a context. */
-#define CASE(context, n) ((context) + ((u32)(n) << 8))
-/* The step that follows a context's own. */
-#define THEN(context) ((context) + 64)
+/* Of values that recur. */
+enum context {
+	CTX_KIND,
+	CTX_SELECTOR,
+	CTX_TASK,
+	CTX_PID,
+	CTX_NAME,
+	CTX_NAME_REST,
+	CTX_KERNEL_IP,
+	CTX_LEAF,
+	CTX_USER_IP,
+	CTX_ROOT,
+	CTX_FRAME,
+	CTX_CALLEE,
+	CTX_BRANCH,
+	CTX_REGISTER,
+	CTX_STACK_WORD,
+	/* The rest use LIST_NUMBERS. */
+	CTX_STACK_LOCAL,
+	CTX_NODE,
+	CTX_INNER_NODE,
+	CTX_ID,
+	CTX_SIZE,
+	CTX_PLAN,
+	CTX_COMMON,
+	CTX_MAP,
+	CTX_DISTANCE,
+	CTX_NOTE,
+	CTX_NOTE_B,
+	CTX_FIELD,
+	NR_CONTEXTS = CTX_FIELD + NR_FIELD_CONTEXTS,
+};
+
+#define NR_TIMER_STATES 4
+#define NR_GAP_SIZES	12
+#define NR_READ_STATES	4
+
+/* Of numbers. */
+enum number_context {
+	NUM_RARE,
+	NUM_CPU,
+	NUM_PERIOD,
+	NUM_TASK_TIME,
+	NUM_RUNTIME,
+	NUM_RETTIME,
+	NUM_CALLTIME,
+	NUM_SKIP,
+	NUM_TIMER,
+	NUM_GAP = NUM_TIMER + NR_TIMER_STATES,
+	NUM_READ = NUM_GAP + NR_GAP_SIZES,
+	NUM_DISTANCE = NUM_READ + NR_READ_STATES,
+	NUM_PLAIN = NUM_DISTANCE + NR_LISTS,
+	NR_NUMBER_CONTEXTS,
+};

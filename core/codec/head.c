@@ -3,138 +3,139 @@
  * The head of a record: where it happened, in which task, and what it is. Each predicts the next.
  * A record that names no CPU or task is taken to share that of the record before.
  */
-#include "core/codec/model.h"
-#include "core/record/fields.h"
+#include <string.h>
 
-/* A layout but for its event, as one number that is never 0. */
-enum {
-	SHAPE_PRESENT = 0,
-	SHAPE_ID_ALL = 1,
-	SHAPE_SAMPLE_TYPE = 2,
-	SHAPE_READ_FORMAT = 27,
-	SHAPE_USER_REGS = 32,
-	SHAPE_INTR_REGS = 40,
-	SHAPE_HW_INDEX = 48,
-	SHAPE_COUNTERS = 49,
-};
+#include "core/codec/parts.h"
+#include "core/codec/shape.h"
+#include "core/codec/value.h"
 
-static u64 shape_of(const struct layout *layout)
+#define ID_FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)
+
+/* These stand for a pid, which has 32 bits. */
+#define PID_OWN	 BIT(32)
+#define PID_LAST (PID_OWN + 1)
+
+static HOT_INLINE bool is_declared(const struct event_state *state, const struct layout *layout)
 {
-	return BIT(SHAPE_PRESENT) | layout->sample_id_all << SHAPE_ID_ALL |
-	       layout->sample_type << SHAPE_SAMPLE_TYPE |
-	       (u64)layout->read_format << SHAPE_READ_FORMAT |
-	       (u64)layout->nr_user_regs << SHAPE_USER_REGS |
-	       (u64)layout->nr_intr_regs << SHAPE_INTR_REGS |
-	       (u64)layout->branch_hw_index << SHAPE_HW_INDEX |
-	       (u64)layout->branch_counters << SHAPE_COUNTERS;
+	if (!layout || !state->has_layout)
+		return !layout && !state->has_layout;
+	return !memcmp(layout, &state->layout,
+		       offsetof(struct layout, sample_id_all) + sizeof(bool));
 }
 
-static const struct layout *layout_of(struct codec *c, u64 shape, u16 event)
+static NOINLINE void declare_layout(struct codec *c, const struct layout *layout, u16 event)
 {
-	c->layout = (struct layout){
-		.event = event,
-		.sample_id_all = shape >> SHAPE_ID_ALL & 1,
-		.sample_type = shape >> SHAPE_SAMPLE_TYPE & (PERF_SAMPLE_MAX - 1),
-		.read_format = shape >> SHAPE_READ_FORMAT & (PERF_FORMAT_MAX - 1),
-		.nr_user_regs = bounded(c, (u8)(shape >> SHAPE_USER_REGS), 64),
-		.nr_intr_regs = bounded(c, (u8)(shape >> SHAPE_INTR_REGS), 64),
-		.branch_hw_index = shape >> SHAPE_HW_INDEX & 1,
-		.branch_counters = shape >> SHAPE_COUNTERS & 1,
-	};
-	return shape ? &c->layout : NULL;
+	u64 shape = code_keyed(c, CTX_PLAN, 1, layout ? shape_of(layout) : 0);
+
+	*c->event_state = (struct event_state){ .has_layout = shape };
+	c->rc.failed |= !shape_to_layout(&c->event_state->layout, shape, event);
 }
 
-static void code_kind(struct codec *c, struct record *record)
+static HOT_INLINE void code_kind(struct codec *c, struct record *record)
 {
 	const struct layout *layout = record->layout;
 	struct thread *thread = c->thread;
-	struct hint hint = { CTX_KIND, { thread->kinds, thread->kind + 1 } };
-	u32 type = record->type;
-	u16 event = layout ? layout->event + 1 : 0, misc = record->misc;
-	u64 kind = (u64)type << 32 | (u32)event << 16 | misc;
-	u64 *entry = code_known(c, &hint, &kind);
-	u64 shape;
+	u16 event = layout ? layout->event + 1 : 0;
+	u64 kind = (u64)record->type << 32 | (u32)event << 16 | record->misc;
 
-	if (entry) {
-		kind = code_number(c, THEN(CTX_KIND), type) << 32;
-		kind |= code_number(c, THEN(CTX_KIND), event) << 16;
-		kind |= code_number(c, THEN(CTX_KIND), misc);
-		*entry = kind;
-	}
+	kind = code_expected(c, (struct hint){ CTX_KIND, thread->topics, thread->topic | 1 }, kind);
 	event = kind >> 16;
 	c->event = mix(kind >> 32, event);
-	c->next_kind[0] = mix64(thread->kind, kind);
-	c->next_kind[1] = mix64(0, kind);
+	c->model.topic = mix(c->event, (u16)kind);
+	c->topics = mix(thread->topic, c->model.topic);
 
-	hint = (struct hint){ CTX_SHAPE, { event, 1 } };
-	shape = code_value(c, &hint, 0, layout ? shape_of(layout) : 0);
+	c->event_state = &c->event_states[event & c->event_mask];
+	if (!code_guess(c, is_declared(c->event_state, layout)))
+		declare_layout(c, layout, event - 1);
 	if (decoding(&c->rc)) {
 		record->type = kind >> 32;
 		record->misc = kind;
-		record->layout = layout_of(c, shape, event - 1);
+		record->layout = c->event_state->has_layout ? &c->event_state->layout : NULL;
+		c->fields = record_field_bits(record);
 	}
+}
+
+/* An id belongs to an event on a CPU. Where the CPU is not given, the task hints at it. */
+static void code_id(struct codec *c, u32 key, u64 *id)
+{
+	c->model.id = code_expected(
+		c, (struct hint){ CTX_ID, c->place + key, c->event + key, c->model.id }, *id);
+	STORE(c, *id, c->model.id);
+}
+
+/* A CPU becomes the guess once it has followed twice in a row. */
+static HOT_INLINE u64 code_cpu(struct codec *c, u64 cpu)
+{
+	struct model *model = &c->model;
+	struct cpu_state *last = &model->cpu_states[model->cpu % NR_CPU_STATES];
+
+	if (code_guess(c, cpu == last->next)) {
+		cpu = last->next;
+	} else {
+		cpu = code_number(c, NUM_CPU, 0, cpu);
+		c->streak.key = cpu;
+		if (cpu == last->followed)
+			last->next = cpu;
+	}
+	model->cpu = last->followed = cpu;
+	return cpu;
 }
 
 void code_head(struct codec *c, struct record *record)
 {
 	struct model *model = &c->model;
 	struct sample *sample = &record->sample;
-	u32 fields = record_field_bits(record);
-	struct hint hint = { CTX_CPU, { model->cpus, model->cpu + 1 } };
+	u32 fields = c->fields = record_field_bits(record);
 	u64 cpu = (u64)sample->cpu_reserved << 32 | sample->cpu;
-	u64 task = (u64)sample->tid << 32 | sample->pid;
-	struct lane *lane;
-	u64 *entry;
+	/* For the main thread of a process this is just its id. */
+	u64 task = (u64)(sample->tid - sample->pid) << 32 | sample->tid;
+	struct cpu_state *cpu_state;
 
-	cpu = code_value(c, &hint, 0, fields & PERF_SAMPLE_CPU ? cpu : model->cpu);
-	model->cpus = model->cpus << 8 | (u8)cpu;
-	model->cpu = cpu;
-	c->lane = lane = &model->lanes[cpu % NR_LANES];
+	cpu = code_cpu(c, fields & PERF_SAMPLE_CPU ? cpu : model->cpu);
+	c->cpu_state = cpu_state = &model->cpu_states[cpu % NR_CPU_STATES];
 
-	if (!(fields & PERF_SAMPLE_TID))
-		task = lane->task;
-	hint = (struct hint){ CTX_TASK, { lane->tasks, mix64(1, lane->task) } };
-	entry = code_known(c, &hint, &task);
-	if (entry) {
-		u32 pid = code_delta(c, THEN(CTX_TASK), (u32)lane->task, (u32)task);
-
-		*entry = task = code_delta(c, THEN(THEN(CTX_TASK)), pid, task >> 32) << 32 | pid;
-	}
+	task = code_expected(
+		c,
+		(struct hint){ CTX_TASK, cpu_state->tasks, cpu_state->task + 1, cpu_state->task },
+		fields & PERF_SAMPLE_TID ? task : cpu_state->task);
+	c->tid = task;
 	/* Each CPU has an idle task of its own, and all are number 0. */
-	c->task = mix(0, task >> 32 ? task >> 32 : ~cpu);
+	c->task = mix(0, c->tid ?: ~cpu);
 	c->thread = &model->threads[pick(c->task, NR_THREADS)];
-	lane->tasks = mix64(c->task, lane->task);
-	lane->task = task;
+	cpu_state->tasks = mix(c->task, cpu_state->task);
+	cpu_state->task = task;
 
 	code_kind(c, record);
-	if (!decoding(&c->rc))
-		return;
-	fields = record_field_bits(record);
-	if (fields & PERF_SAMPLE_CPU) {
+	fields = c->fields;
+	c->place = mix(c->event, fields & PERF_SAMPLE_CPU ? cpu : c->task);
+	if (decoding(&c->rc) && fields & PERF_SAMPLE_CPU) {
 		sample->cpu = cpu;
 		sample->cpu_reserved = cpu >> 32;
 	}
-	if (fields & PERF_SAMPLE_TID) {
-		sample->pid = task;
-		sample->tid = task >> 32;
+	if (decoding(&c->rc) && fields & PERF_SAMPLE_TID) {
+		sample->tid = task;
+		sample->pid = task - (task >> 32);
 	}
+	if (!(fields & ID_FIELDS))
+		return;
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		code_id(c, 0, &sample->identifier);
+	if (fields & PERF_SAMPLE_ID)
+		code_id(c, 1, &sample->id);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		code_id(c, 2, &sample->stream_id);
 }
 
-/* An id belongs to an event on a CPU. Where the CPU is not given, the task hints at it. */
-void code_ids(struct codec *c, struct record *record)
+u32 code_pid(struct codec *c, u32 field, u32 pid)
 {
-	struct sample *sample = &record->sample;
-	u32 fields = record_field_bits(record);
-	u32 place = fields & PERF_SAMPLE_CPU ? c->model.cpu : c->task;
-	struct hint hint = { CTX_ID, { mix(c->event, place), c->event } };
-	const u32 bits[] = { PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_ID, PERF_SAMPLE_STREAM_ID };
-	u64 *ids[] = { &sample->identifier, &sample->id, &sample->stream_id };
+	struct model *model = &c->model;
+	struct hint hint = { CTX_PID, field + c->topics, field, model->other_pid };
+	u64 token = code_expected(c, hint,
+				  pid == c->tid		  ? PID_OWN :
+				  pid == model->other_pid ? PID_LAST :
+							    pid);
 
-	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
-		if (!(fields & bits[i]))
-			continue;
-		STORE(c, *ids[i], code_value(c, &hint, c->model.id, *ids[i]));
-		c->model.id = *ids[i];
-		hint.keys[0] = mix64(hint.keys[0], *ids[i]);
-	}
+	if (token == PID_OWN)
+		return c->tid;
+	return token == PID_LAST ? model->other_pid : (model->other_pid = token);
 }

@@ -2,16 +2,17 @@
 /* The model's memory, and the outline of a run: a restart's declaration, then records. */
 #include <string.h>
 
-#include "core/codec/model.h"
+#include "core/codec/parts.h"
+#include "core/codec/value.h"
 
 #define MODEL_BITS_SIZE 4
 
-/*
- * A run must spend a byte on each WORK_PER_BYTE of what it decodes to, so that a small file cannot
- * keep the host busy for long. Real records seldom come near that.
- */
-#define WORK_PER_BYTE	1024
-#define WORK_PER_RECORD 64
+/* Each list has 1 << (bits - this) places. */
+static const u8 list_shifts[NR_LISTS] = {
+	[LIST_KERNEL] = 2, [LIST_USER] = 1,    [LIST_CALLERS] = 2,
+	[LIST_LINES] = 1,  [LIST_REGIONS] = 3, [LIST_WORDS] = 2,
+	[LIST_TASKS] = 5,  [LIST_KINDS] = 5,   [LIST_NUMBERS] = 2,
+};
 
 static void *carve(u8 **next, size_t size)
 {
@@ -19,27 +20,36 @@ static void *carve(u8 **next, size_t size)
 	return *next - size;
 }
 
-void model_reset(struct codec *c)
+/* The tree and the lists need no clearing, so the pages of those not in use are never touched. */
+static void model_reset(struct codec *c)
 {
 	size_t unit = (size_t)1 << c->bits;
 	u8 *next = (u8 *)(c + 1);
 
-	c->values = carve(&next, unit * sizeof(*c->values));
-	c->slots = carve(&next, unit * sizeof(*c->slots));
-	c->index = carve(&next, 2 * unit * sizeof(*c->index));
-	c->trees = carve(&next, 2 * unit * sizeof(*c->trees));
-	c->odds = carve(&next, (2 * unit + ODDS_WINDOW) * sizeof(*c->odds));
+	c->slot_shift = 32 - (c->bits - 1);
+	c->event_mask = unit / 16 - 1;
+	c->slots = carve(&next, unit / 2 * sizeof(*c->slots));
+	c->backoff_slots = carve(&next, unit / 4 * sizeof(*c->slots));
+	c->event_states = carve(&next, unit / 16 * sizeof(*c->event_states));
+	c->halves = carve(&next, 2 * unit * sizeof(*c->halves));
 	c->text = carve(&next, 2 * unit);
 	c->matches = carve(&next, unit / 4 * sizeof(*c->matches));
 	memset(&c->model, 0, next - (u8 *)&c->model);
-}
+	symbols_init(c);
 
-u32 bounded(struct codec *c, u64 value, u32 limit)
-{
-	if (!decoding(&c->rc) || value <= limit)
-		return value;
-	c->rc.failed = true;
-	return 0;
+	c->node_entries = carve(&next, unit * sizeof(*c->node_entries));
+	c->node_parents = carve(&next, unit * sizeof(*c->node_parents));
+	c->node_index = carve(&next, 2 * unit * sizeof(*c->node_index));
+	for (u32 i = 0; i < NR_LISTS; i++) {
+		struct list *list = &c->model.lists[i];
+		u32 bits = c->bits - list_shifts[i];
+
+		list->mask = (1u << bits) - 1;
+		list->index_shift = 64 - (bits + 1);
+		list->zero_bits = 2;
+		list->values = carve(&next, sizeof(*list->values) << bits);
+		list->index = carve(&next, 2 * sizeof(*list->index) << bits);
+	}
 }
 
 void *field_room(struct codec *c, const void *at, u32 size)
@@ -56,53 +66,57 @@ void *field_room(struct codec *c, const void *at, u32 size)
 
 void *code_size(struct codec *c, u32 key, struct bytes *bytes)
 {
-	struct hint hint = { CTX_SIZE, { mix(key, c->model.name), key } };
-	u32 size = bounded(c, code_value(c, &hint, 0, bytes->size), RECORD_MAX);
+	struct hint hint = { CTX_SIZE, key + c->model.mapping, key };
+	u32 size = bounded(c, code_expected(c, hint, bytes->size), RECORD_MAX);
 	u8 *at = field_room(c, bytes->at, size);
 
 	STORE(c, *bytes, ((struct bytes){ at, size }));
 	return at;
 }
 
-static void start_run(struct codec *c)
+static NOINLINE void start_run(struct codec *c)
 {
 	struct range_coder *rc = &c->rc;
 
 	range_start(rc);
 	c->in_run = true;
 	c->work = 0;
+	c->streak = (struct streak){};
 	if (!(rc->flags & BLOCK_RESTART))
 		return;
 	c->bits = CODEC_MODEL_BITS_MIN +
 		  bounded(c, code_raw(rc, MODEL_BITS_SIZE, c->bits - CODEC_MODEL_BITS_MIN),
 			  CODEC_MODEL_BITS_MAX - CODEC_MODEL_BITS_MIN);
 	model_reset(c);
-	c->time_unit = code_number(c, CTX_TIME_REST, c->time_unit);
+	c->time_unit = code_number(c, NUM_RARE, 0, c->time_unit);
 }
 
 bool code_record(struct codec *c, struct record *record, bool more)
 {
 	struct range_coder *rc = &c->rc;
+	struct model *model = &c->model;
 
 	if (!c->in_run)
 		start_run(c);
-	if (!code_bit(rc, &c->model.more, more)) {
+	c->streak.key = model->topic;
+	model->topic = 0;
+	if (!code_guess(c, more)) {
 		range_finish(rc);
 		c->in_run = false;
 		return false;
 	}
 
 	code_head(c, record);
-	code_ids(c, record);
 	if (record_is_sample(record)) {
 		code_sample(c, record);
 	} else {
-		code_time(c, record, c->next_kind[0]);
+		code_time(c, &record->sample, c->topics);
 		code_body(c, record);
 	}
+	streak_end(c);
 
-	c->thread->kinds = c->next_kind[0];
-	c->thread->kind = c->next_kind[1];
+	c->thread->topics = c->topics;
+	c->thread->topic = c->cpu_state->topic = model->topic;
 	c->work += WORK_PER_RECORD;
 	while (c->work / WORK_PER_BYTE > rc->nr_bytes)
 		code_raw(rc, 8, 0);

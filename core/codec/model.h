@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The model: what encoder and decoder both know of the records since the last restart, and the
- * functions that code each part of a record with it. docs/format.md describes the same steps, and
- * any change to them is a change of FORMAT_VERSION.
+ * The model: what encoder and decoder both know of the records since the last restart.
+ * docs/format.md gives the same steps, and any change to them is a change of FORMAT_VERSION.
  *
  * Tables are indexed by hashes and overwritten without ceremony. A collision costs bits and never
  * correctness, since both sides make the same mistake.
@@ -10,68 +9,69 @@
 #pragma once
 
 #include "core/codec/contexts.h"
-#include "core/codec/hurried.h"
-#include "core/codec/plan.h"
+#include "core/codec/fast_run.h"
+#include "core/codec/field_plan.h"
+#include "core/codec/predictors.h"
 #include "core/codec/range.h"
 
-#define NR_LANES    16
-#define NR_THREADS  64
-#define NR_BEATS    32
-#define NR_COUNTERS 64
+#define NR_CPU_STATES 16
+#define NR_THREADS    64
+#define NR_TIMERS     32
+#define NR_COUNTERS   64
+#define NR_GAPS	      1024
 
 /* What a CPU did last. */
-struct lane {
+struct cpu_state {
 	u64 time;
-	u64 task;      /* pid and tid */
-	u32 tasks;     /* a hash of the last two */
-	u32 topic;     /* of its last payload */
-	u64 accounted; /* the time of its last ROLE_RUNTIME */
-	u64 leads[2];  /* of the graph tracer's clock over the buffer's, at exits and entries */
-	u8 stale[64];  /* the start of its last payload */
+	u64 task;	    /* the last one, or the one that a switch has announced */
+	u32 tasks;	    /* a hash of the last two */
+	u32 topic;	    /* of its last record */
+	u32 next, followed; /* the CPU that usually follows it, and the one that did last */
+	u64 accounted;	    /* the time of its last ROLE_RUNTIME */
+	u64 leads[2]; /* of the graph tracer's clock over the buffer's, at exits and entries */
 };
 
 /* What a task did last. */
 struct thread {
-	u32 kind, kinds; /* hashes of its last record's kind, and of the last two */
-	u32 leaf;	 /* of its last sample */
-	u32 digest;	 /* of its last payload */
-	u64 topic;	 /* its last ROLE_TOPIC */
-	u32 depth;	 /* in the function graph */
+	u32 topic, topics; /* of its last record, and a hash of the last two */
+	u32 leaf;	   /* a hash of where its last sample was */
+	u64 selector;	   /* its last ROLE_SELECTOR */
+	u32 depth;	   /* in the function graph */
+	u16 sections[2];   /* in its last call chains, from user space and from the kernel */
 };
 
-/* The rhythm of one event on one CPU, or in one task if its samples name no CPU. */
-struct beat {
-	u64 time; /* when the last sample was due */
-	u64 period;
-	u32 interval; /* in 1/16 time units */
-	u32 misses;
+/* What has been declared of an event. */
+struct event_state {
+	struct layout layout;
+	bool has_layout, has_plan;
+	u16 first_step;
+	u32 size;    /* of its last payload */
+	u64 ip;	     /* likewise */
+	u32 planned; /* the size of the payload that its steps cover */
 };
 
-struct counter {
-	u64 value, step;
-	bool steady; /* its last two steps were alike */
-};
-
-#define NR_CANDIDATES 3
-
-/* The values that were last seen under a key, the latest first. */
+/* The last two values that came under a key. */
 struct slot {
-	u16 ids[NR_CANDIDATES]; /* in the dictionary; 0 for none */
-	u8 check;
-	u8 history; /* a bit for each use: whether the first was right */
+	u64 values[2];
+	u32 key;
+	u32 history;
 };
 
-#define NR_PLANS 256
+#define NR_HISTORIES 8
+
+/* Recent values, of which those that recur move towards the front. */
+struct list {
+	u64 *values; /* a circle, from @front downwards */
+	u16 *index;  /* the encoder's: from a value's hash to its place, or to any other */
+	u32 mask, front, nr;
+	u8 index_shift;
+	u8 zero_bits; /* how many of the lowest two bits have been 0 in every value */
+	u8 history;
+};
+
 #define NR_STEPS 1024
 #define NR_CALLS 256
-#define NR_PACES 2048
-
-/* Where an event's plan lies among the steps. */
-struct plan_place {
-	u32 event; /* plus 1 */
-	u32 first;
-	u32 size; /* of the payload that its steps cover */
-};
+#define NR_COMMS 64
 
 /* A function that a task is in. */
 struct call {
@@ -83,75 +83,122 @@ struct call {
 /* What RAW payloads need. */
 struct traces {
 	u32 nr_steps;
-	struct plan_place plans[NR_PLANS];
 	struct step steps[NR_STEPS];
 	struct call calls[NR_CALLS];
+	u8 comms[NR_COMMS][COMM_SIZE]; /* by a hash of the pid */
 };
 
 #define SHADOW_SIZE (32 * KIB)
-#define NR_HABITS   8192
+#define NR_SPOTS    8192
+#define ZEROS_MAX   8
 
 /* What registers and copies of the user stack need. */
 struct stacks {
 	u64 regs[64];
 	u8 shadow[SHADOW_SIZE];
-	u8 habits[NR_HABITS]; /* for a place in a frame, the sorts of its last words */
+	/* For a place in a frame, the sorts of its last two changes, and 1 + its last skip. */
+	u8 sort_history[NR_SPOTS], skip_history[NR_SPOTS];
 };
 
-/* A restart clears all of this, and the tables after it. */
+#define MATCH_LENGTH_MAX 15
+
+struct text_state {
+	u32 size, match, match_length;
+	odds_t matches[MATCH_LENGTH_MAX + 1];
+	odds_t halves[17][16]; /* a low half after each high one, and the high one */
+};
+
+#define NR_SYMBOLS 15
+
+/* How often each symbol has come. Several share a word, so that one addition counts a symbol. */
+union cdf {
+	u8 from[NR_SYMBOLS + 1]; /* this symbol and all higher ones */
+	unsigned long words[(NR_SYMBOLS + 1) / sizeof(long)];
+};
+
+#define NR_STREAKS 256
+
+struct cdfs {
+	union cdf streaks[NR_STREAKS];
+	union cdf outcomes[NR_CONTEXTS][NR_HISTORIES];
+	union cdf ranks[NR_CONTEXTS], near_ranks[2][LIST_CALLERS + 1];
+	union cdf numbers[NR_NUMBER_CONTEXTS][64 / (NR_SYMBOLS - 1) + 1];
+	union cdf registers[HAS_RARE_FIELDS * 64], stack_words[HAS_RARE_FIELDS * 16 * 3];
+	union cdf skips[HAS_RARE_FIELDS * (NR_SYMBOLS + 1) * (ZEROS_MAX + 1)];
+};
+
+/* A restart clears all of this. */
 struct model {
-	odds_t more;
-	u32 last_id; /* in the dictionary */
-	u32 top_id;  /* the highest yet */
-	u32 text_size, match, match_length;
-	u32 cpu, cpus;
+	u32 cpu;
+	u32 nr_nodes;
+	u32 topic;     /* a hash of what the record is, as far as that is known */
+	u32 other_pid; /* the last that was not the task's own */
+	u32 mapping;   /* a hash of the last mapping */
 	u64 time;
 	u64 id;
 	u64 map_end;
-	u32 pid;
 	u64 notes[2];
-	u32 name; /* the hash of the last one */
-	struct lane lanes[NR_LANES];
+	bool has_stacks;
+	struct cdfs cdfs;
+	struct list lists[NR_LISTS];
+	struct text_state text;
+	struct cpu_state cpu_states[NR_CPU_STATES];
 	struct thread threads[NR_THREADS];
-	struct beat beats[NR_BEATS];
-	struct counter counters[NR_COUNTERS];
-	u8 paces[NR_PACES]; /* the usual gap before a sort of record, as 8 times its logarithm */
+	struct sample_timer timers[NR_TIMERS];
+	u32 gaps[NR_GAPS]; /* the usual time before a sort of record */
+	struct counter counters[HAS_RARE_FIELDS * NR_COUNTERS];
 	struct traces traces[HAS_RARE_FIELDS];
-	struct stacks stacks[HAS_RARE_FIELDS];
+};
+
+/* Guesses that were right, in a row. */
+struct streak {
+	u32 key;
+	u32 length; /* so far; for the decoder, still to come */
+	bool ends_wrong;
 };
 
 struct codec {
 	struct range_coder rc;
+	struct streak streak;
 	unsigned int bits; /* model_bits */
 	u32 time_unit;
 	bool in_run;
 	u32 work; /* in this run: see code_record() */
 
 	/* Of the record in hand. */
-	struct lane *lane;
+	struct cpu_state *cpu_state;
 	struct thread *thread;
+	struct event_state *event_state;
+	u32 fields;
 	u32 event; /* a hash of its type and event */
-	u64 ip;
-	u64 nearest;	  /* the likeliest candidate for the last value */
-	u32 next_kind[2]; /* what its thread's kinds and kind will be */
-	u32 task;	  /* a hash of its task */
+	u32 task;  /* a hash of its task */
+	u32 place; /* a hash of its event and its CPU, or its task if it names no CPU */
+	u32 tid;
+	u32 topics; /* what its thread's will be */
+	u64 ip;	    /* or 0 if it has none */
+	u64 word;   /* in a name, the one before */
 
 	/* The decoder's room for what a record points to. */
-	struct layout layout;
 	u8 *room;
 	size_t room_used;
 	u64 *chain_end;
 
-	/* The tables, with their lengths in units of 1 << bits. */
-	u64 *values;	    /* 1: the dictionary */
-	u16 *index;	    /* 2: from a value's hash to its id, for the encoder alone */
-	struct slot *slots; /* 1 */
-	odds_t *trees;	    /* 2: for ids and letters */
-	odds_t *odds;	    /* 2, and ODDS_WINDOW more: for all else */
-	u8 *text;	    /* 2: the latest text */
-	u16 *matches;	    /* 1/4: places in it, by the hash of what came before them */
+	/* The tables whose lengths depend on @bits. */
+	u32 slot_shift, event_mask;
+	struct slot *slots, *backoff_slots;
+	struct event_state *event_states;
+	u64 *node_entries; /* the tree of callers: see call_chain.c */
+	u16 *node_parents, *node_index;
+	odds_t *halves; /* of a byte, by the byte before */
+	u8 *text;	/* the latest text */
+	u16 *matches;	/* places in it, by the hash of what came before them */
 
-	struct hurried hurried[HAS_RARE_FIELDS];
+	/* Constants: what each symbol adds to a cdf, and 1 over the weight of each total. */
+	union cdf steps[NR_SYMBOLS];
+	u32 inverses[UINT8_MAX + 1];
+
+	struct fast_run fast[HAS_RARE_FIELDS];
+	struct stacks stacks[HAS_RARE_FIELDS]; /* cleared at their first use after a restart */
 	struct model model;
 };
 
@@ -163,100 +210,17 @@ struct codec {
 			(place) = coded;           \
 	} while (0)
 
-#define HASH_FACTOR 0x9e3779b1u
-
-/* The high bits of a hash are the good ones. */
-static HOT_INLINE u32 mix(u32 hash, u32 value)
-{
-	return ((hash << 13 | hash >> 19) ^ value) * HASH_FACTOR;
-}
-
-static HOT_INLINE u32 mix64(u32 hash, u64 value)
-{
-	return mix(mix(hash, value >> 32), value);
-}
-
-/* An index below @nr, a power of two. */
-static ALWAYS_INLINE u32 pick(u32 hash, u32 nr)
-{
-	return (u64)hash * nr >> 32;
-}
-
-static inline unsigned int bit_length(u64 value)
-{
-	return value ? 64 - __builtin_clzll(value) : 0;
-}
-
-/* model.c */
-
-/* Lays out the tables for c->bits, and clears them. */
-void model_reset(struct codec *c);
 /* Whether the run goes on with a record, and that record. Starts the run if need be. */
 bool code_record(struct codec *c, struct record *record, bool more);
+
 /* @value if it is at most @limit; else the decoder fails, and gets 0. */
-u32 bounded(struct codec *c, u64 value, u32 limit);
-/* Where the @size bytes of a field lie: at @at, or for the decoder in fresh room. */
-void *field_room(struct codec *c, const void *at, u32 size);
-
-/* number.c. A context is one of contexts.h, alone or mixed with whatever tells cases apart. */
-
-#define ODDS_WINDOW 512
-
-static HOT_INLINE odds_t *odds_of(struct codec *c, u32 context)
+static ALWAYS_INLINE u32 bounded(struct codec *c, u64 value, u32 limit)
 {
-	return &c->odds[context * HASH_FACTOR >> (31 - c->bits)];
+	if (!decoding(&c->rc) || value <= limit)
+		return value;
+	c->rc.failed = true;
+	return 0;
 }
 
-bool code_flag(struct codec *c, u32 context, bool flag);
-u64 code_number(struct codec *c, u32 context, u64 value);
-/* For a value that is likely to lie near @base. */
-u64 code_delta(struct codec *c, u32 context, u64 base, u64 value);
-
-/* value.c: for values that recur. */
-
-#define NR_KEYS 3
-
-struct hint {
-	u32 context;
-	u32 keys[NR_KEYS]; /* of the slots to try, the most telling first; a later 0 ends them */
-};
-
-/*
- * Codes @value if it has been seen before, and returns NULL. Else it returns a new entry of the
- * dictionary, which the caller fills once it has spelled the value out.
- */
-u64 *code_known(struct codec *c, const struct hint *hint, u64 *value);
-/* Spells a new value as itself or as its distance from @base, whichever is shorter. */
-u64 code_value(struct codec *c, const struct hint *hint, u64 base, u64 value);
-/* The same for a value that depends on nothing but @key. */
-u64 code_keyed(struct codec *c, u32 context, u32 key, u64 value);
-/* Spells a new value by its neighbourhood, which is likely to be known. */
-u64 code_address(struct codec *c, const struct hint *hint, u64 base, u64 value);
-
-/* text.c */
-
-/* Bytes of no known shape. */
-void code_text(struct codec *c, u8 *text, u32 size);
-/* A string that is likely to recur whole, perhaps under @key. Returns its hash. */
-u32 code_name(struct codec *c, u32 key, u8 *name, u32 size);
-
-/* The parts of a record. */
-
-void code_head(struct codec *c, struct record *record);
-void code_ids(struct codec *c, struct record *record);
-/* The time and period of a sample that comes at a steady rate. */
-void code_beat(struct codec *c, struct record *record);
-/* The time of any other record, whose distance from the one before depends on @context. */
-void code_time(struct codec *c, struct record *record, u32 context);
-void code_sample(struct codec *c, struct record *record);
-/* Returns the innermost address, or 0. */
-u64 code_chain(struct codec *c, struct words *chain, u16 misc);
-u64 code_leaf(struct codec *c, u32 place, u64 caller, u64 ip);
-void code_extended(struct codec *c, struct record *record);
-void code_regs(struct codec *c, u32 context, u64 *abi, struct words *regs, u32 nr);
-void code_stack(struct codec *c, struct sample *sample);
-/* Codes the sample's time too, since the payload helps to predict it. */
-void code_payload(struct codec *c, struct record *record);
-void code_body(struct codec *c, struct record *record);
-/* The size of @bytes, which depends on @key. Returns their place. */
-void *code_size(struct codec *c, u32 key, struct bytes *bytes);
+/* Where the @size bytes of a field lie: at @at, or for the decoder in fresh room. */
+void *field_room(struct codec *c, const void *at, u32 size);

@@ -3,98 +3,71 @@
  * Times, in units of time_unit. A profile's samples come at a steady rate, so each is coded as its
  * error against when it was due. All other records are coded as the time since the one before.
  */
-#include "core/codec/model.h"
-#include "core/record/fields.h"
+#include "core/codec/parts.h"
+#include "core/codec/symbols.h"
 
-#define FRACTION_BITS 4
-#define INTERVAL_MAX  (UINT32_MAX >> (FRACTION_BITS + 1))
-#define MISSES_MAX    2
+#define TIMER_LATE (TIMER_MISSES_MAX + 1)
+#define GAP_MAX	   (1u << 30)
 
-/* Returns the time in units. */
-static u64 code_units(struct codec *c, u32 context, u64 base, u64 *time)
+static NOINLINE u64 code_coarse(struct codec *c, enum number_context context, u64 base, u64 *time)
 {
-	u64 units = *time;
-	u32 rest = 0;
+	u64 units = *time / c->time_unit;
+	u64 rest = code_steady(c, NUM_RARE, 0, *time - units * c->time_unit);
 
-	if (c->time_unit > 1) {
-		units = *time / c->time_unit;
-		rest = *time - units * c->time_unit;
-		if (code_flag(c, CTX_TIME_REST, rest))
-			rest = code_number(c, THEN(CTX_TIME_REST), rest);
-		else
-			rest = 0;
-	}
-	units = code_delta(c, context, base, units);
+	units = code_number(c, context, base, units);
 	STORE(c, *time, units * c->time_unit + rest);
-	c->lane->time = c->model.time = units;
 	return units;
 }
 
-/* A logarithm, in eighths. */
-static int pace_of(u64 gap)
+/* Returns the time in units. */
+static HOT_INLINE u64 code_units(struct codec *c, enum number_context context, u64 base, u64 *time)
 {
-	int length = bit_length(gap);
+	u64 units;
 
-	if (length > 31)
-		return UINT8_MAX;
-	return 8 * length + (length > 3 ? (u32)gap >> (length - 4) & 7 : 0);
+	if (c->time_unit > 1) {
+		units = code_coarse(c, context, base, time);
+	} else {
+		units = code_number(c, context, base, *time);
+		STORE(c, *time, units);
+	}
+	return c->cpu_state->time = c->model.time = units;
 }
 
-void code_time(struct codec *c, struct record *record, u32 context)
+void code_time(struct codec *c, struct sample *sample, u32 key)
 {
-	u32 fields = record_field_bits(record);
-	u64 base = fields & PERF_SAMPLE_CPU && c->lane->time ? c->lane->time : c->model.time;
-	u8 *pace = &c->model.paces[pick(context * HASH_FACTOR, NR_PACES)];
+	u64 last = (c->fields & PERF_SAMPLE_CPU ? c->cpu_state->time : 0) ?: c->model.time;
+	u32 *usual = &c->model.gaps[pick(key, NR_GAPS)];
+	u32 size = min(bit_length(*usual) / 2, NR_GAP_SIZES - 1);
 	u64 gap;
 
-	if (!(fields & PERF_SAMPLE_TIME))
+	if (!(c->fields & PERF_SAMPLE_TIME))
 		return;
-	gap = code_units(c, CASE(CTX_TIME, *pace >> 2), base, &record->sample.time) - base;
-	*pace = *pace ? *pace + max(-8, min(8, (pace_of(gap) - *pace) / 2)) : pace_of(gap);
+	gap = code_units(c, NUM_GAP + size, last + *usual, &sample->time) - last;
+	/* One long gap must not move it far. */
+	gap = min(gap, GAP_MAX);
+	*usual = *usual ? (*usual + min(gap, 2 * *usual)) / 2 : gap;
 }
 
-/* A timer's interrupt comes late by a varying amount, but the timer keeps its own phase. */
-static void follow(struct beat *beat, u64 due, u64 time)
+static HOT_INLINE struct sample_timer *timer_of(struct codec *c)
 {
-	s64 error = (s64)(time - due);
-	s32 reach = beat->interval >> (FRACTION_BITS + 3);
-
-	if (error >= -reach && error <= reach) {
-		beat->time = due + (error >> (beat->misses ? 0 : 1));
-		beat->interval += (s32)error;
-		beat->misses = 0;
-		return;
-	}
-	if (beat->misses == MISSES_MAX || !beat->interval)
-		beat->interval = time - beat->time < INTERVAL_MAX ?
-					 (time - beat->time) << FRACTION_BITS :
-					 0;
-	beat->misses += beat->misses < MISSES_MAX;
-	beat->time = time;
+	return &c->model.timers[pick(c->place, NR_TIMERS)];
 }
 
-void code_beat(struct codec *c, struct record *record)
+void code_period(struct codec *c, struct sample *sample)
 {
-	struct sample *sample = &record->sample;
-	u32 fields = record->layout->sample_type;
-	u32 place = fields & PERF_SAMPLE_CPU ? c->model.cpu : c->task;
-	struct beat *beat = &c->model.beats[pick(mix(c->event, place), NR_BEATS)];
+	struct sample_timer *timer = timer_of(c);
 
-	if (fields & PERF_SAMPLE_PERIOD) {
-		u64 period = beat->period;
+	timer->period = code_steady(c, NUM_PERIOD, timer->period, sample->period);
+	STORE(c, sample->period, timer->period);
+}
 
-		if (code_flag(c, CASE(CTX_PERIOD, c->event), sample->period != period))
-			period = code_delta(c, THEN(CTX_PERIOD), period, sample->period);
-		STORE(c, sample->period, beat->period = period);
-	}
-	if (fields & PERF_SAMPLE_TIME && !(fields & PERF_SAMPLE_RAW)) {
-		u64 due = beat->time + ((beat->interval + BIT(FRACTION_BITS - 1)) >> FRACTION_BITS);
+void code_periodic_time(struct codec *c, struct sample *sample)
+{
+	struct sample_timer *timer = timer_of(c);
+	u64 due = timer_due(timer);
+	bool is_late = timer_is_late(timer, c->model.time);
 
-		/* It is overdue: its task slept, or this beat is new. */
-		bool late = due + (beat->interval >> (FRACTION_BITS + 3)) < c->model.time;
-
-		follow(beat, due,
-		       code_units(c, CASE(CTX_BEAT, late ? 3 : beat->misses),
-				  late ? c->model.time : due, &sample->time));
-	}
+	timer_follow(timer, due,
+		     code_units(c, NUM_TIMER + (is_late ? TIMER_LATE : timer->misses),
+				is_late ? c->model.time : due, &sample->time));
 }

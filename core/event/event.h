@@ -21,20 +21,24 @@ struct event {
 	struct perf_event_attr attr;
 	struct layout layout; /* layout.event is its index */
 	const char *name;
-	u16 leader; /* the index of its group's leader; its own if it is alone */
-	u16 flags;  /* NOTE_EVENT_ */
+	const char
+		*arguments; /* of a USDT probe, as core/probe/probe_arguments.h has them; or NULL */
+	u16 leader;	    /* the index of its group's leader; its own if it is alone */
+	u16 flags;	    /* NOTE_EVENT_ */
 
 	/* The rest is the device's. */
-	u8 settled;    /* EVENT_ */
+	u8 own;	       /* EVENT_ */
 	bool cpu_wide; /* it is opened once per CPU whatever the target, and never inherited */
-	/* It is opened CPU-wide since it cannot be inherited: the gate keeps the target's hits. */
+	/*
+	 * It is opened CPU-wide since it cannot be inherited: the gate keeps the target's samples.
+	 */
 	bool targets_only;
 	bool is_trigger;    /* --trigger added it */
-	bool watch_only;    /* only the trigger sees its hits, as another event records them */
-	u32 segment;	    /* the last one that described it */
+	bool watch_only;    /* only the trigger sees its samples, as another event records them */
+	bool is_for_waits;  /* only the tracker of --off-cpu does */
 	const char *filter; /* for the kernel, in tracefs syntax */
 	const char *cgroup; /* -G: a path below the mount point */
 	const char *cpus;   /* those that its PMU serves, for scan_range(); NULL for all */
-	/* Optional: gets each descriptor once it has a ring, also on a CPU that comes online. */
+	/* Optional: gets each descriptor once it has a buffer, also on a CPU that comes online. */
 	int (*opened)(const struct event *event, int cpu, int fd);
 };

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What the user is told about a mistake in an event: where it is, and what may have been meant. */
-#include <string.h>
-
 #include "core/event/spec.h"
 #include "core/lib/buf.h"
 #include "core/lib/message.h"
@@ -33,44 +31,4 @@ int spec_unknown(const struct spec *spec, const char *word, const char *what,
 		return spec_error(spec, word, "unknown %s '%s'; did you mean '%s'?", what,
 				  suggestion->wanted, suggestion->best);
 	return spec_error(spec, word, "unknown %s '%s'", what, suggestion->wanted);
-}
-
-/* Levenshtein's, blind to letter case. @b is shorter than SUGGESTION_MAX. */
-static unsigned int edit_distance(const char *a, const char *b)
-{
-	const char case_bit = 'a' - 'A';
-	unsigned int row[SUGGESTION_MAX];
-	size_t length = strlen(b);
-
-	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (; *a; a++) {
-		unsigned int diagonal = row[0]++;
-
-		for (size_t j = 1; j <= length; j++) {
-			unsigned int replaced = diagonal +
-						((*a | case_bit) != (b[j - 1] | case_bit));
-
-			diagonal = row[j];
-			row[j] = min(replaced, min(row[j], row[j - 1]) + 1);
-		}
-	}
-	return row[length];
-}
-
-void suggestion_offer(struct suggestion *suggestion, const char *name)
-{
-	/* A third of the letters may be wrong; two swapped ones count twice. */
-	size_t limit = suggestion->best[0] ? suggestion->distance :
-					     strlen(suggestion->wanted) / 3 + 2;
-	size_t size = strlen(name) + 1;
-	unsigned int distance;
-
-	if (size > SUGGESTION_MAX)
-		return;
-	distance = edit_distance(suggestion->wanted, name);
-	if (distance >= limit)
-		return;
-	suggestion->distance = distance;
-	memcpy(suggestion->best, name, size);
 }

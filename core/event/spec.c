@@ -12,7 +12,7 @@
 #define MAX_PRECISE 3
 
 /* In the order of enum spec_kind, from SPEC_BREAKPOINT on. */
-static const char prefixes[] = "mem kprobe kretprobe uprobe uretprobe";
+static const char prefixes[] = "mem kprobe kretprobe uprobe uretprobe usdt";
 
 static bool are_modifiers(const char *text)
 {
@@ -45,7 +45,7 @@ static size_t skip_head_slashes(const char *text)
 	enum spec_kind kind = prefix_kind(text);
 	size_t at = strcspn(text, ":") + 1;
 
-	if (kind == SPEC_UPROBE || kind == SPEC_URETPROBE)
+	if (spec_is_user_probe(kind))
 		return at + strcspn(text + at, ":,");
 	if (kind != SPEC_BREAKPOINT)
 		return object_length(text);
@@ -171,19 +171,32 @@ static char *parse_head(struct spec *spec, char *head)
 		kind = SPEC_TRACEPOINT;
 	spec->kind = kind;
 	spec->name = name;
-	if (kind == SPEC_TRACEPOINT || kind == SPEC_UPROBE || kind == SPEC_URETPROBE ||
+	if (kind == SPEC_TRACEPOINT || spec_is_user_probe(kind) ||
 	    (kind == SPEC_BREAKPOINT && rest && !are_modifiers(rest))) {
 		spec->detail = rest;
+		if (kind == SPEC_USDT && rest && strchr(rest, ':'))
+			rest = strchr(rest, ':') + 1;
 		rest = cut(rest, ':');
 	}
 	return rest;
+}
+
+static int check_place(const struct spec *spec)
+{
+	const char *place = spec->detail ?: spec->name + strlen(spec->name);
+
+	if (spec->kind == SPEC_USDT && !strchr(place, ':'))
+		return spec_error(spec, place, "expected usdt:PATH:PROVIDER:NAME");
+	if (spec_is_user_probe(spec->kind) && (!*place || *place == '+'))
+		return spec_error(spec, place, "expected a function or an offset after PATH:");
+	return 0;
 }
 
 /* Parses spec->text. */
 static int parse_event(struct spec *spec)
 {
 	char *head = spec->words, *terms, *modifiers;
-	int error = 0;
+	int error;
 
 	if (spec->length > SPEC_MAX)
 		return spec_error(spec, head, "this event is longer than %d bytes", SPEC_MAX);
@@ -195,7 +208,8 @@ static int parse_event(struct spec *spec)
 	modifiers = parse_head(spec, head);
 	if (!*spec->name)
 		return spec_error(spec, spec->name, "expected an event");
-	if (modifiers) {
+	error = check_place(spec);
+	if (!error && modifiers) {
 		spec->head_length = modifiers - 1 - head;
 		error = parse_modifiers(spec, modifiers);
 	}
@@ -213,7 +227,8 @@ static const char *skip_blanks(const char *text)
 	return text + strspn(text, BLANKS);
 }
 
-/* Where the events that start at @text end: at the brace that closes their group, if all is well.
+/*
+ * Where the events that start at @text end: at the brace that closes their group, if all is well.
  */
 static const char *group_end(const char *text)
 {

@@ -5,13 +5,16 @@
  *   list:   event or {event,...}[:MODIFIERS], with commas between
  *   event:  head[/term,.../][:MODIFIERS]        the colon is optional after a slash
  *   head:   NAME | SYSTEM:NAME | mem:ADDR[/LEN][:ACCESS] | PATH.o
- *           kprobe:FUNC[+OFF] | kretprobe:FUNC | uprobe:PATH:OFFSET | uretprobe:PATH:OFFSET
+ *           kprobe:FUNC[+OFF] | kretprobe:FUNC | uprobe:PATH:PLACE | uretprobe:PATH:PLACE
+ *           usdt:PATH:PROVIDER:NAME
+ *   place:  FUNC[+OFF] | OFFSET
  *   term:   KEY[=VALUE]                         'VALUE' in quotes may hold commas and slashes
  *
  * One event has at most SPEC_MAX bytes and SPEC_MAX_TERMS terms; a list has any length.
  */
 #pragma once
 
+#include "core/lib/suggestion.h"
 #include "core/lib/types.h"
 
 #define SPEC_MAX       512
@@ -23,10 +26,16 @@ enum spec_kind {
 	SPEC_BREAKPOINT, /* name: ADDR[/LEN]. detail: the access, or NULL. */
 	SPEC_KPROBE,	 /* name: FUNC[+OFF] */
 	SPEC_KRETPROBE,
-	SPEC_UPROBE, /* name: the path. detail: the offset. */
+	SPEC_UPROBE, /* name: the path. detail: the place. */
 	SPEC_URETPROBE,
+	SPEC_USDT,   /* name: the path. detail: PROVIDER:NAME. */
 	SPEC_OBJECT, /* name: the path of a BPF object */
 };
+
+static inline bool spec_is_user_probe(enum spec_kind kind)
+{
+	return kind == SPEC_UPROBE || kind == SPEC_URETPROBE || kind == SPEC_USDT;
+}
 
 /* In the order of SPEC_MODIFIERS. */
 enum {
@@ -66,23 +75,13 @@ struct spec {
 	char words[SPEC_MAX + 1];
 };
 
-/* Visits each event of @list, and stops at the first error: a reported one of syntax, or @visit's.
+/*
+ * Visits each event of @list, and stops at the first error: a reported one of syntax, or @visit's.
  */
 int spec_each(const char *list, int (*visit)(void *context, struct spec *spec), void *context);
 
 /* Reports misuse, with a mark under @word, which points into spec->words. Returns -EMISUSE. */
 int spec_error(const struct spec *spec, const char *word, const char *format, ...) PRINTF(3, 4);
-
-#define SUGGESTION_MAX 96
-
-/* Finds the name nearest to a mistyped one. Set @wanted, zero the rest, and offer every name. */
-struct suggestion {
-	const char *wanted;
-	unsigned int distance;
-	char best[SUGGESTION_MAX]; /* empty while none is near */
-};
-
-void suggestion_offer(struct suggestion *suggestion, const char *name);
 
 /* Reports "unknown @what 'wanted'", with the suggestion if there is one, like spec_error(). */
 int spec_unknown(const struct spec *spec, const char *word, const char *what,

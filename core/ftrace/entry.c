@@ -4,6 +4,8 @@
 
 #include "core/ftrace/entry.h"
 
+#include "core/lib/byte_order.h"
+
 enum {
 	FLAGS,
 	PREEMPT,
@@ -95,8 +97,6 @@ bool ftrace_read(struct ftrace_reader *reader, const struct event *event,
 u64 ftrace_caller(const struct ftrace_entry *entry, unsigned int index)
 {
 	size_t size = entry->callers.size / entry->nr_callers;
-	u64 address = 0;
 
-	memcpy(&address, entry->callers.at + index * size, size);
-	return address;
+	return load_bytes(entry->callers.at + index * size, size);
 }

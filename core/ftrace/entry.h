@@ -5,6 +5,15 @@
 #include "core/event/event.h"
 #include "core/tracepoint/tracepoint.h"
 
+/* The NOTE_INFO key that says how the tracer was set up, and words that may be in its value. */
+#define FTRACE_INFO	    "ftrace"
+#define FTRACE_IRQ_INFO	    "irq-info"
+#define FTRACE_NOSLEEP_TIME "nosleep-time"
+
+/* In a stack, newer kernels put this in place of an address in one of ftrace's trampolines. */
+#define FTRACE_TRAMPOLINE_MARKER INT32_MAX
+#define FTRACE_TRAMPOLINE_NAME	 "ftrace_trampoline"
+
 enum ftrace_kind {
 	FTRACE_ENTRY, /* of function_graph */
 	FTRACE_EXIT,
@@ -23,7 +32,7 @@ struct ftrace_entry {
 	u32 depth;
 	u64 function;
 	u64 parent;
-	u64 duration; /* without the time asleep, if the tracer was told so */
+	u64 duration; /* without the time asleep, if sleep-time is off */
 	u32 nr_callers;
 	struct bytes callers; /* points into the sample */
 };

@@ -12,6 +12,13 @@ struct conversion {
 	int longs;
 };
 
+/* A call takes half the code of its stores, and there are many. */
+NOINLINE struct buf buf_init(char *storage, size_t size)
+{
+	storage[0] = '\0';
+	return (struct buf){ .text = storage, .size = size };
+}
+
 void buf_add(struct buf *buf, const void *bytes, size_t size)
 {
 	size = min(size, buf->size - 1 - buf->length);
@@ -65,13 +72,15 @@ static size_t printable_length(const u8 *text, size_t size)
 	return length;
 }
 
-static void put_text(struct buf *buf, const char *text, size_t size)
+static void put_text(struct buf *buf, const char *text, size_t size, bool keep_lines)
 {
 	const u8 *at = (const u8 *)text, *end = at + size;
 
 	while (at < end) {
 		size_t length = buf->verbatim ? size : printable_length(at, end - at);
 
+		if (!length && keep_lines && *at == '\n')
+			length = 1;
 		if (length) {
 			buf_add(buf, at, length);
 			at += length;
@@ -150,10 +159,11 @@ static void convert(struct buf *buf, char kind, const struct conversion *convers
 
 	switch (kind) {
 	case 's':
+	case 'p':
 	case 'm':
 		text = kind == 'm' ? strerror(errno) : va_arg(*arguments, const char *);
 		if (text)
-			put_text(buf, text, strnlen(text, conversion->precision));
+			put_text(buf, text, strnlen(text, conversion->precision), kind == 'p');
 		break;
 	case 'c':
 		buf_putc(buf, (char)va_arg(*arguments, int));
@@ -192,6 +202,7 @@ void buf_vprintf(struct buf *buf, const char *format, va_list arguments)
 		format = take_conversion(format + 1, &rest, &conversion);
 		convert(buf, *format, &conversion, &rest);
 		justify(buf, start, &conversion);
+		format += format[0] == 'p' && format[1] == 'L';
 	}
 	va_end(rest);
 }

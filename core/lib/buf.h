@@ -7,6 +7,9 @@
  * Conversions: d u x c s m %, with the flags - and 0, a width, a precision for s (either may be
  * a star), and the sizes l, ll and z. %s escapes control characters and bad UTF-8 as \xNN, so no
  * name from a device can drive a terminal; buf_add() and buf_puts() copy bytes as they are.
+ *
+ * %pL is for mote's own text, such as a cause with its cure: it is %s, but keeps the newlines. Like
+ * the kernel's extensions it is spelt with %p, so that the compiler still checks the format.
  */
 #pragma once
 
@@ -26,11 +29,7 @@ struct buf {
 	char name##_storage[bytes]; \
 	struct buf name = buf_init(name##_storage, sizeof(name##_storage))
 
-static inline struct buf buf_init(char *storage, size_t size)
-{
-	storage[0] = '\0';
-	return (struct buf){ .text = storage, .size = size };
-}
+struct buf buf_init(char *storage, size_t size);
 
 static inline void buf_cut(struct buf *buf, size_t length)
 {

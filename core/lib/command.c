@@ -21,17 +21,17 @@ static const struct option_entry help_options[] = {
 	OPTION_END,
 };
 
-static void list_commands(const struct command *const *commands)
+static void list_commands(const char *program, const struct command *const *commands)
 {
-	print("usage: %s COMMAND [OPTIONS]\n\n", messages.program);
+	print("usage: %s COMMAND [OPTIONS]\n\n", program);
 	for (; *commands; commands++)
 		if (!(*commands)->missing)
 			print("  %-12s%s\n", (*commands)->name, (*commands)->summary);
 	print("\n'%s COMMAND --help' lists a command's options; --version shows the version.\n",
-	      messages.program);
+	      program);
 }
 
-static int run(const struct command *command, char **argv)
+static int run(const char *program, const struct command *command, char **argv)
 {
 	const struct option_entry *tables[COMMAND_TABLES_MAX + 2] = { NULL };
 	size_t count = 0;
@@ -46,28 +46,33 @@ static int run(const struct command *command, char **argv)
 	argc = options_parse(tables, argv, command->runs_command);
 	if (argc != -EHELP)
 		return argc < 0 ? argc : command->run(argc, argv);
-	print("usage: %s %s [OPTIONS] %s\n\n%s\n\n", messages.program, command->name,
-	      command->usage, command->summary);
+	print("usage: %s %s [OPTIONS] %s\n\n%s\n\n", program, command->name, command->usage,
+	      command->summary);
 	options_print_help(tables);
 	return 0;
 }
 
-static int dispatch(const struct command *const *commands, char **argv)
+static int dispatch(const char *program, const struct command *const *commands, char **argv)
 {
 	const char *name = argv[0];
+	struct suggestion suggestion = { .wanted = name };
 
 	if (!name || !strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
-		list_commands(commands);
+		list_commands(program, commands);
 		return name ? 0 : -EMISUSE;
 	}
 	if (!strcmp(name, "--version")) {
-		print("%s %s\n", messages.program, MOTE_VERSION);
+		print("%s %s\n", program, MOTE_VERSION);
 		return 0;
 	}
-	for (; *commands; commands++)
+	for (; *commands; commands++) {
 		if (!strcmp((*commands)->name, name))
-			return run(*commands, argv + 1);
-	return misuse("unknown command '%s'\n--help lists the commands", name);
+			return run(program, *commands, argv + 1);
+		suggestion_offer(&suggestion, (*commands)->name);
+	}
+	suggestion_offer(&suggestion, "--help");
+	suggestion_offer(&suggestion, "--version");
+	return suggestion_refuse(&suggestion, "command", name, "", "--help");
 }
 
 int command_exit_status(int result)
@@ -79,6 +84,5 @@ int command_exit_status(int result)
 
 int command_main(const char *program, const struct command *const *commands, char **argv)
 {
-	messages.program = program;
-	return command_exit_status(dispatch(commands, argv[0] ? argv + 1 : argv));
+	return command_exit_status(dispatch(program, commands, argv[0] ? argv + 1 : argv));
 }

@@ -3,6 +3,8 @@
  * Messages to the user, and plain output. An error says what failed and why, then after a
  * newline what to do next. Whoever knows the cause reports it, once; callers only pass the
  * negative errno up. A message is cut at MESSAGE_MAX bytes. Any thread may call these.
+ * Formats are those of buf.h: text with a newline of its own goes through %pL, and names through
+ * %s. They write to the process's descriptors, so their code is in os/.
  */
 #pragma once
 
@@ -13,15 +15,6 @@
 /* The error of a wrong command line, which exits with 2. It is above every real errno. */
 #define EMISUSE 4096
 
-struct messages {
-	const char *program;
-	int fd; /* standard error, or the kernel log in a daemon */
-	bool verbose;
-	const char *where; /* if set, the place in a file that messages are about */
-};
-
-extern struct messages messages;
-
 /* Returns -@error, which is also what %m prints. */
 int fail(int error, const char *format, ...) PRINTF(2, 3) __attribute__((cold));
 /* Returns -EMISUSE. */
@@ -30,7 +23,8 @@ int misuse(const char *format, ...) PRINTF(1, 2) __attribute__((cold));
 int not_built(const char *feature, const char *symbol);
 void say(const char *format, ...) PRINTF(1, 2);
 
-#define verbose(...) (messages.verbose ? say(__VA_ARGS__) : (void)0)
+/* Says it only with -v. */
+void verbose(const char *format, ...) PRINTF(1, 2);
 
 /* Unbuffered standard output, at most MESSAGE_MAX bytes a call. */
 void print(const char *format, ...) PRINTF(1, 2);

@@ -118,18 +118,38 @@ const struct option_entry *option_find(option_tables tables, const char *name)
 	return NULL;
 }
 
+static bool is_newer(const struct option_entry *option)
+{
+	return *part(option, LETTER) == *NEWER;
+}
+
 static const struct option_entry *find_letter(option_tables tables, char letter)
 {
 	for_each_option(option, tables)
-		if (*part(option, LETTER) == letter)
+		if (*part(option, LETTER) == letter && letter != *NEWER)
 			return option;
 	return NULL;
 }
 
-static int unknown(const char *dashes, const char *name, size_t length)
+void option_suggest(option_tables tables, struct suggestion *suggestion)
 {
-	return misuse("unknown option '%s%.*s'\n--help lists the options", dashes, (int)length,
-		      name);
+	for_each_option(option, tables)
+		suggestion_offer(suggestion, part(option, NAME));
+}
+
+/* @word is what may be a long name that is mistyped, or lacks a dash. */
+static int unknown(option_tables tables, const char *dashes, const char *name, size_t length,
+		   const char *word)
+{
+	BUF(typed, SUGGESTION_MAX);
+	BUF(wanted, SUGGESTION_MAX);
+	struct suggestion suggestion = { .wanted = wanted.text };
+
+	buf_printf(&typed, "%s%.*s", dashes, (int)length, name);
+	buf_add(&wanted, word, strchrnul(word, '=') - word);
+	if (wanted.length > 1)
+		option_suggest(tables, &suggestion);
+	return suggestion_refuse(&suggestion, "option", typed.text, "--", "--help");
 }
 
 /* These two apply the word at **@argv, and step past a value that is a word of its own. */
@@ -145,13 +165,17 @@ static int parse_long(option_tables tables, char ***argv)
 
 		if (!length || strncmp(candidate, name, length) != 0)
 			continue;
-		if (!found || (!candidate[length] && part(found, NAME)[length]))
+		if (!found || (!candidate[length] && part(found, NAME)[length])) {
 			found = option;
-		else if (strcmp(candidate, part(found, NAME)) != 0)
-			rival = option;
+		} else if (is_newer(option) == is_newer(found)) {
+			rival = strcmp(candidate, part(found, NAME)) ? option : rival;
+		} else if (is_newer(found) && part(found, NAME)[length]) {
+			found = option;
+			rival = NULL;
+		}
 	}
 	if (!found)
-		return unknown("--", name, length);
+		return unknown(tables, "--", name, length, name);
 	if (rival && part(found, NAME)[length])
 		return misuse("'--%.*s' could be --%s or --%s\nspell it out", (int)length, name,
 			      part(found, NAME), part(rival, NAME));
@@ -168,7 +192,7 @@ static int parse_letters(option_tables tables, char ***argv)
 		const struct option_entry *option = find_letter(tables, *letter);
 
 		if (!option)
-			return unknown("-", letter, 1);
+			return unknown(tables, "-", letter, 1, **argv + 1);
 		if (option_takes_value(option) && letter[1])
 			return option_apply(option, letter + 1);
 		error = option_apply(option, option_needs_value(option) ? *++*argv : NULL);
@@ -205,7 +229,8 @@ int options_parse(option_tables tables, char **argv, bool stop_at_word)
 void options_print_help(option_tables tables)
 {
 	for_each_option(option, tables) {
-		const char *letter = part(option, LETTER), *name = part(option, NAME);
+		const char *letter = is_newer(option) ? "" : part(option, LETTER);
+		const char *name = part(option, NAME);
 		const char *argument = part(option, ARGUMENT);
 		bool has_letter = *letter && find_letter(tables, *letter) == option;
 		bool has_name = option_find(tables, name) == option;

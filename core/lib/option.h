@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "core/lib/types.h"
+#include "core/lib/suggestion.h"
 
 /* Gets the value, or NULL where there is none. Returns 0, or what misuse() or fail() gave. */
 typedef int option_fn(const char *value);
@@ -46,6 +46,12 @@ struct option_entry {
 					      OPTION_TEXT(MISSING, letter, name, #symbol, ""),  \
 			IS_ENABLED(CONFIG_##symbol) ? OPTION_TARGET(kind, target) : NULL        \
 	}
+
+/*
+ * In place of a letter, for an option that is not in the first release. Scripts may cut names
+ * short, so a prefix that also fits an older option still means that one.
+ */
+#define NEWER "+"
 
 #define OPTION_END         \
 	{                  \
@@ -90,6 +96,8 @@ int options_parse(option_tables tables, char **argv, bool stop_at_word);
 
 /* The entry with exactly this long name, or NULL. */
 const struct option_entry *option_find(option_tables tables, const char *name);
+/* Offers every long name. */
+void option_suggest(option_tables tables, struct suggestion *suggestion);
 bool option_takes_value(const struct option_entry *option);
 bool option_needs_value(const struct option_entry *option);
 /* Whether giving it again may add to what it did, and not replace it. */

@@ -71,6 +71,23 @@ bool scan_number(const char **cursor, unsigned int base, u64 *value)
 	return true;
 }
 
+bool scan_thousandths(const char **cursor, s64 *value)
+{
+	const char *at = *cursor;
+	bool negative = scan_literal(&at, "-");
+	u64 sum;
+
+	if (!scan_number(&at, 10, &sum) || sum >= INT64_MAX / 1000)
+		return false;
+	sum *= 1000;
+	if (scan_literal(&at, "."))
+		for (u32 worth = 100; digit_value(*at) <= 9; at++, worth /= 10)
+			sum += (u64)worth * digit_value(*at);
+	*value = negative ? -(s64)sum : (s64)sum;
+	*cursor = at;
+	return true;
+}
+
 size_t scan_word(const char **cursor)
 {
 	size_t length = 0;

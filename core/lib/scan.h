@@ -12,6 +12,8 @@ void scan_blanks(const char **cursor);
 bool scan_literal(const char **cursor, const char *literal);
 /* Skips blanks, then takes digits in @base; base 0 is decimal, or hex after 0x. No overflow. */
 bool scan_number(const char **cursor, unsigned int base, u64 *value);
+/* Takes a decimal number with an optional sign and fraction, such as -1.5, times 1000. */
+bool scan_thousandths(const char **cursor, s64 *value);
 /* Skips blanks, then a word. Returns the word's length: it ends where the cursor now is. */
 size_t scan_word(const char **cursor);
 /* Takes the next "N" or "N-M" of a list with commas, and its comma. */

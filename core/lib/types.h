@@ -17,8 +17,6 @@ typedef int16_t s16;
 typedef int32_t s32;
 typedef long long s64;
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-endian machine");
-
 #define KIB	      1024u
 #define MIB	      (1024u * KIB)
 #define NSEC_PER_USEC 1000ull
@@ -33,6 +31,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-e
 #define PRINTF(format_at, arguments_at)	    __attribute__((format(printf, format_at, arguments_at)))
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NOINLINE      __attribute__((noinline))
 
 /* Each argument is evaluated twice. */
 #define min(a, b) ((a) < (b) ? (a) : (b))
@@ -53,27 +52,20 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "mote needs a little-e
 #define ENABLED_PICK(first, second, ...) second
 #endif
 
-/* For the small helpers on the path of a record, which -Os would leave as calls. */
+/* For the small helpers on the path of a record, which -Os would leave as calls, and the hottest of
+ * their callers. */
 #if IS_ENABLED(CONFIG_OPTIMIZE_HOT)
-#define HOT_INLINE ALWAYS_INLINE
+#define HOT_INLINE  ALWAYS_INLINE
+#define HOT_FLATTEN __attribute__((flatten))
 #else
 #define HOT_INLINE inline
+#define HOT_FLATTEN
 #endif
 
-/* A number of @size bytes, at most 8, that need not be aligned. The usual sizes cost no call. */
-static HOT_INLINE u64 load_bytes(const void *at, size_t size)
-{
-	u64 wide = 0;
-	u32 narrow;
+/* Multiplying by it spreads a value over the top bits. It is part of the format. */
+#define HASH_FACTOR 0x9e3779b1u
 
-	if (size == sizeof(narrow)) {
-		memcpy(&narrow, at, sizeof(narrow));
-		return narrow;
-	}
-	if (size == sizeof(wide))
-		memcpy(&wide, at, sizeof(wide));
-	else
-		for (const u8 *bytes = at; size; size--)
-			wide = wide << 8 | bytes[size - 1];
-	return wide;
+static inline u32 hash_32(u32 value, unsigned int bits)
+{
+	return value * HASH_FACTOR >> (32 - bits);
 }

@@ -63,8 +63,9 @@ enum perf_read_format {
 	PERF_FORMAT_MAX = 1 << 5,
 };
 
-/* The bits of branch_sample_type that change a sample's layout. */
+/* The bits of branch_sample_type that change a sample's layout or meaning. */
 enum {
+	PERF_SAMPLE_BRANCH_CALL_STACK = 1 << 11,
 	PERF_SAMPLE_BRANCH_HW_INDEX = 1 << 17,
 	PERF_SAMPLE_BRANCH_COUNTERS = 1 << 19,
 };
@@ -76,13 +77,15 @@ enum {
 };
 
 /* Call chain entries from PERF_CONTEXT_MAX up say whose addresses follow. */
-#define PERF_CONTEXT_HV		  ((u64)-32)
-#define PERF_CONTEXT_KERNEL	  ((u64)-128)
-#define PERF_CONTEXT_USER	  ((u64)-512)
-#define PERF_CONTEXT_GUEST	  ((u64)-2048)
-#define PERF_CONTEXT_GUEST_KERNEL ((u64)-2176)
-#define PERF_CONTEXT_GUEST_USER	  ((u64)-2560)
-#define PERF_CONTEXT_MAX	  ((u64)-4095)
+#define PERF_CONTEXT_HV	    ((u64)-32)
+#define PERF_CONTEXT_KERNEL ((u64)-128)
+#define PERF_CONTEXT_USER   ((u64)-512)
+/* Newer than the rest: a cookie follows, and the addresses come in a record of their own. */
+#define PERF_CONTEXT_USER_DEFERRED ((u64)-640)
+#define PERF_CONTEXT_GUEST	   ((u64)-2048)
+#define PERF_CONTEXT_GUEST_KERNEL  ((u64)-2176)
+#define PERF_CONTEXT_GUEST_USER	   ((u64)-2560)
+#define PERF_CONTEXT_MAX	   ((u64)-4095)
 
 struct perf_event_attr {
 	u32 type;
@@ -106,7 +109,7 @@ struct perf_event_attr {
 			u64 comm_exec : 1, use_clockid : 1, context_switch : 1, write_backward : 1;
 			u64 namespaces : 1, ksymbol : 1, bpf_event : 1, aux_output : 1;
 			u64 cgroup : 1, text_poke : 1, build_id : 1, inherit_thread : 1;
-			u64 remove_on_exec : 1, sigtrap : 1;
+			u64 remove_on_exec : 1, sigtrap : 1, defer_callchain : 1, defer_output : 1;
 		};
 	};
 	union {
@@ -160,6 +163,7 @@ enum perf_record_type {
 	PERF_RECORD_CGROUP,
 	PERF_RECORD_TEXT_POKE,
 	PERF_RECORD_AUX_OUTPUT_HW_ID,
+	PERF_RECORD_CALLCHAIN_DEFERRED,
 
 	/* From here up, records are written by tools and have no trailer. */
 	PERF_RECORD_USER_TYPE_START = 64,

@@ -34,7 +34,10 @@ extern const struct field trailer_fields[];
 
 #define WORDS_PER_BRANCH 3
 
-/* Whether this build can ask for any field that is neither a word nor the call chain. */
+/* What any build can code. */
+#define BASIC_FIELDS (TRAILER_BITS | PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN)
+
+/* Whether this build can ask for any other field. */
 #define HAS_RARE_FIELDS                                                         \
 	(IS_ENABLED(CONFIG_SAMPLE_FIELDS) || IS_ENABLED(CONFIG_EVENT_SYNTAX) || \
 	 IS_ENABLED(CONFIG_TRACEPOINTS) || IS_ENABLED(CONFIG_PROBES) ||         \

@@ -37,6 +37,18 @@ void note_build(struct record *record, struct note_storage *storage, enum note_t
 	sideband_build(record, type, padding, time, note, sizeof(*note) + size + padding);
 }
 
+/* The parser takes every type of a tool's for opaque, but notes have a trailer. */
+void record_parse_own(struct record *record, struct perf_event_header *header,
+		      const struct layout *layout)
+{
+	u32 type = header->type;
+
+	if (type >= PERF_RECORD_USER_TYPE_START)
+		header->type = PERF_RECORD_COMM;
+	record_parse(record, header, layout);
+	record->type = header->type = type;
+}
+
 const struct note *note_of(const struct record *record, size_t *size)
 {
 	if (record->type < NOTE_EVENT || record->type >= NOTE_TYPE_END || !record->layout ||

@@ -15,10 +15,10 @@ enum note_type {
 	 */
 	NOTE_EVENT = 0x6d00,
 	/*
-	 * Facts about the recording, in each segment. Data: "key=value" lines. A key may repeat.
-	 * Keys: version, machine, release, hostname, cpus, page_size, boot_id, command, clock,
-	 * ring_size, time_resolution, scrubbed, and "notice" for a sentence that the user should
-	 * see.
+	 * Information about the recording, in each segment. Data: "key=value" lines. A key may
+	 * repeat. Keys: version, machine, release, hostname, cpus, page_size, boot_id, command,
+	 * clock, ring_size, time_resolution, scrubbed, and "notice" for a sentence that the user
+	 * should see.
 	 */
 	NOTE_INFO,
 	/* a: the wall clock in nanoseconds at the note's time. b: 1 if it has just been set. */
@@ -34,7 +34,7 @@ enum note_type {
 	NOTE_LOSS,
 	/* From here on, each sample of a NOTE_EVENT_PROFILE event stands for a of them. */
 	NOTE_THINNING,
-	/* The user's mark. a: the writer's pid. Data: the text. */
+	/* A mark. a: the writer's pid. b: its tid, or 0 if that is the pid. Data: the text. */
 	NOTE_MARK,
 	/* A line of the kernel log. a: its level. Data: the text. */
 	NOTE_KMSG,
@@ -42,6 +42,32 @@ enum note_type {
 	NOTE_TRIGGER,
 	/* The recording ended cleanly. a: samples. b: losses. */
 	NOTE_END,
+
+	/* The rest are of version 2. */
+
+	/* A reading of the vitals, or a piece of one: see core/vitals/. */
+	NOTE_VITALS,
+	/* A fatal signal. a: its kind. b: its number among those. Data: see core/crash/crash.h. */
+	NOTE_CRASH,
+	/* a: a kind of crash. b: how many there have been. Data: the time of the last. */
+	NOTE_CRASH_COUNT,
+	/* Processes ended. a: their status. b: how many. Data: see core/task/exit_tally.h. */
+	NOTE_EXITS,
+	/* --off-cpu missed events from time a to time b, so its samples do not hold for that. */
+	NOTE_WAIT_GAP,
+	/*
+	 * What an argument of a thread's present system call points at. a: the tid, and from bit 32
+	 * an enum argument_kind. b: the pointer, or 0 if unknown.
+	 */
+	NOTE_ARGUMENT,
+	/*
+	 * A span or a counter's value, in a logbook. a: its nanoseconds, or thousandths. b: how
+	 * many milliseconds ago it ended, and from bit 32 how many it stands for. Data: struct
+	 * kept_span.
+	 */
+	NOTE_KEPT_SPAN,
+	/* A process that wrote spans has gone. a: its pid. b: when it was last seen. */
+	NOTE_APP_GONE,
 	NOTE_TYPE_END,
 };
 
@@ -51,12 +77,17 @@ enum loss_cause {
 	LOSS_SIDE_BAND, /* side-band records, likewise */
 	LOSS_NAMES,	/* samples that were kept without their task's name or mappings */
 	LOSS_DAMAGE,	/* bytes; only the host makes these */
+	LOSS_LOGBOOK,	/* log lines, marks and triggers that came faster than a logbook can keep */
+	LOSS_SPANS, /* lines that an application overwrote in its ring. Data: its pid, if known. */
+	LOSS_KEPT_SPANS, /* spans and values that a logbook had no room to sum up */
+	NR_LOSS_CAUSES,
 };
 
 enum {
 	NOTE_EVENT_PROFILE = 1 << 0, /* its samples are statistical, and may be thinned */
 	NOTE_EVENT_HIDDEN = 1 << 1,  /* mote added it, and the user did not name it */
 	NOTE_EVENT_FTRACE = 1 << 2,  /* it is read from ftrace's buffer, so it has no ids */
+	NOTE_EVENT_OWN = 1 << 3,     /* mote makes its samples itself. From version 2 on. */
 };
 
 #define NOTE_DATA_MAX 2048
@@ -77,6 +108,10 @@ void note_build(struct record *record, struct note_storage *storage, enum note_t
 /* Makes @record a side-band record of the synthesized layout. @size is a multiple of 8. */
 void sideband_build(struct record *record, u32 type, u16 misc, u64 time, const void *body,
 		    size_t size);
+
+/* record_parse() for what record_synthesize() wrote, which may be a note. */
+void record_parse_own(struct record *record, struct perf_event_header *header,
+		      const struct layout *layout);
 
 /* The note in @record and the size of its data, which has no NUL; NULL if it is not a sound one. */
 const struct note *note_of(const struct record *record, size_t *size);

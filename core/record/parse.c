@@ -10,7 +10,7 @@ struct cursor {
 	bool failed;
 };
 
-static struct bytes take_bytes(struct cursor *cursor, u64 size)
+static HOT_INLINE struct bytes take_bytes(struct cursor *cursor, u64 size)
 {
 	struct bytes bytes = { cursor->at, size };
 
@@ -23,22 +23,22 @@ static struct bytes take_bytes(struct cursor *cursor, u64 size)
 	return bytes;
 }
 
-static struct words take_words(struct cursor *cursor, u64 nr)
+static HOT_INLINE struct words take_words(struct cursor *cursor, u64 nr)
 {
 	struct bytes bytes = take_bytes(cursor, min(nr, RECORD_MAX) * sizeof(u64));
 
 	return (struct words){ (const u64 *)bytes.at, bytes.size / sizeof(u64) };
 }
 
-static u64 take_word(struct cursor *cursor)
+static HOT_INLINE u64 take_word(struct cursor *cursor)
 {
-	struct words word = take_words(cursor, 1);
+	struct bytes word = take_bytes(cursor, sizeof(u64));
 
-	return word.nr ? *word.at : 0;
+	return word.size ? *(const u64 *)word.at : 0;
 }
 
 /* The kernel pads so that the next field is aligned; anything else is not its doing. */
-static struct bytes take_padded(struct cursor *cursor, u64 size)
+static HOT_INLINE struct bytes take_padded(struct cursor *cursor, u64 size)
 {
 	struct bytes bytes = take_bytes(cursor, size);
 
@@ -70,11 +70,19 @@ static struct words take_read(struct cursor *cursor, unsigned int format)
 	return take_words(cursor, 1 + times + min(members, RECORD_MAX) * per_value);
 }
 
-static struct bytes take_raw(struct cursor *cursor)
+static HOT_INLINE struct bytes take_raw(struct cursor *cursor)
 {
 	struct bytes size = take_bytes(cursor, sizeof(u32));
 
 	return take_padded(cursor, size.at ? *(const u32 *)size.at : 0);
+}
+
+static HOT_INLINE void take_user_regs(struct cursor *cursor, struct record *record)
+{
+	struct sample *sample = &record->sample;
+
+	sample->user_abi = take_word(cursor);
+	sample->user_regs = take_words(cursor, sample->user_abi ? record->layout->nr_user_regs : 0);
 }
 
 static void take_rare_field(struct cursor *cursor, enum field_shape shape, struct record *record,
@@ -99,8 +107,7 @@ static void take_rare_field(struct cursor *cursor, enum field_shape shape, struc
 		sample->branches = take_words(cursor, words);
 		break;
 	case FIELD_USER_REGS:
-		sample->user_abi = take_word(cursor);
-		sample->user_regs = take_words(cursor, sample->user_abi ? layout->nr_user_regs : 0);
+		take_user_regs(cursor, record);
 		break;
 	case FIELD_STACK:
 		sample->stack_size = take_word(cursor);
@@ -137,6 +144,45 @@ static void take_fields(struct cursor *cursor, struct record *record, bool bare_
 	}
 }
 
+static ALWAYS_INLINE void take_if(struct cursor *cursor, bool is_there, void *word)
+{
+	if (is_there)
+		*(u64 *)word = take_word(cursor);
+}
+
+#define USUAL_FIELDS \
+	((BASIC_FIELDS & ~PERF_SAMPLE_STREAM_ID) | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER)
+
+/* In pieces that a compiler stores directly, where it would call a loop for the whole. */
+static ALWAYS_INLINE void clear(struct sample *sample)
+{
+#pragma GCC unroll 4
+	for (size_t at = 0; at < sizeof(*sample); at += 64)
+		memset((u8 *)sample + at, 0, min(sizeof(*sample) - at, 64));
+}
+
+/* What parse_sample() does, in a third of the instructions. */
+static ALWAYS_INLINE bool parse_usual(struct record *record, struct cursor cursor, u32 bits)
+{
+	struct sample *sample = &record->sample;
+
+	take_if(&cursor, bits & PERF_SAMPLE_IDENTIFIER, &sample->identifier);
+	take_if(&cursor, bits & PERF_SAMPLE_IP, &sample->ip);
+	take_if(&cursor, bits & PERF_SAMPLE_TID, &sample->pid);
+	take_if(&cursor, bits & PERF_SAMPLE_TIME, &sample->time);
+	take_if(&cursor, bits & PERF_SAMPLE_ID, &sample->id);
+	take_if(&cursor, bits & PERF_SAMPLE_CPU, &sample->cpu);
+	take_if(&cursor, bits & PERF_SAMPLE_PERIOD, &sample->period);
+	if (bits & PERF_SAMPLE_CALLCHAIN)
+		sample->chain = take_words(&cursor, take_word(&cursor));
+	if (bits & PERF_SAMPLE_RAW)
+		sample->raw = take_raw(&cursor);
+	if (bits & PERF_SAMPLE_REGS_USER)
+		take_user_regs(&cursor, record);
+	record->body = (struct bytes){ cursor.at, cursor.end - cursor.at };
+	return !cursor.failed;
+}
+
 static bool parse_sample(struct record *record, const struct cursor *start)
 {
 	struct cursor cursor = *start;
@@ -161,8 +207,8 @@ static bool parse_sideband(struct record *record, struct cursor *cursor)
 	return !cursor->failed;
 }
 
-int record_parse(struct record *record, const struct perf_event_header *header,
-		 const struct layout *layout)
+static NOINLINE int parse_any(struct record *record, const struct perf_event_header *header,
+			      const struct layout *layout)
 {
 	size_t size = max(header->size, sizeof(*header)) - sizeof(*header);
 	const u8 *payload = (const u8 *)(header + 1);
@@ -181,6 +227,22 @@ int record_parse(struct record *record, const struct perf_event_header *header,
 	record->body = (struct bytes){ payload, size };
 	record->sample = (struct sample){ 0 };
 	return opaque && header->size >= sizeof(*header) ? 0 : -EBADMSG;
+}
+
+int record_parse(struct record *record, const struct perf_event_header *header,
+		 const struct layout *layout)
+{
+	struct cursor cursor = { (const u8 *)(header + 1), (const u8 *)header + header->size };
+
+	if (!IS_ENABLED(CONFIG_OPTIMIZE_HOT) || header->type != PERF_RECORD_SAMPLE || !layout ||
+	    layout->sample_type & ~USUAL_FIELDS || header->size < sizeof(*header))
+		return parse_any(record, header, layout);
+	record->type = header->type;
+	record->misc = header->misc;
+	record->layout = layout;
+	clear(&record->sample);
+	return parse_usual(record, cursor, layout->sample_type) ? 0 :
+								  parse_any(record, header, layout);
 }
 
 int layout_init(struct layout *layout, const struct perf_event_attr *attr, u16 event)

@@ -94,12 +94,19 @@ struct record {
 };
 
 /* Whether it is a sample with its fields. All other records are side-band. */
-static inline bool record_is_sample(const struct record *record)
+static HOT_INLINE bool record_is_sample(const struct record *record)
 {
-	return record->type == PERF_RECORD_SAMPLE && record->layout;
+	return IS_ENABLED(CONFIG_PERF) && record->type == PERF_RECORD_SAMPLE && record->layout;
 }
 
-/* Sets all but the tracepoint. Returns -EOPNOTSUPP for sample or read bits newer than Linux 6.12.
+/* Whether the samples of its event have any of the PERF_SAMPLE_ @fields. */
+static HOT_INLINE bool sample_has(const struct record *sample, u32 fields)
+{
+	return sample->layout->sample_type & fields;
+}
+
+/*
+ * Sets all but the tracepoint. Returns -EOPNOTSUPP for sample or read bits newer than Linux 6.12.
  */
 int layout_init(struct layout *layout, const struct perf_event_attr *attr, u16 event);
 

@@ -3,57 +3,64 @@
 
 #include <string.h>
 
-#include "arch/arch.h"
 #include "core/event/event.h"
-#include "core/task/tasks.h"
 
-/* A frame pointer may lead a little past the copy, and a red zone lies below the stack pointer. */
-#define STACK_ABOVE (64 * KIB)
-#define STACK_BELOW 256
+/* Regions of this size turn most words away with one look. Their bits are below any signature. */
+#define REGION_SIZE (256 * KIB)
 
 struct sieve {
 	const struct arch_abi *abi;
+	const struct maps *table;
+	bool *regions;
 	map_list maps;
-	u64 code_start, code_end; /* around all mappings, to turn most words away at once */
 	u64 code_mask;
 	u64 stack_start, stack_size;
 };
 
-bool keep_full_stacks;
+static HOT_INLINE u32 region_of(u32 address)
+{
+	return address / REGION_SIZE % SCRUB_REGIONS;
+}
+
+static void mark_regions(struct sieve *sieve, u32 start, u64 size)
+{
+	u32 last = (start % REGION_SIZE + (u32)min(size, SCRUB_REGIONS * REGION_SIZE)) /
+		   REGION_SIZE;
+
+	for (u32 i = 0; i <= last; i++)
+		sieve->regions[region_of(start + i * REGION_SIZE)] = true;
+}
 
 static u64 sift(const struct sieve *sieve, u64 word)
 {
-	u64 address = word & sieve->code_mask;
-
 	if (word - sieve->stack_start < sieve->stack_size)
 		return word;
-	if (address < sieve->code_start || address >= sieve->code_end)
-		return 0;
-	return maps_find(&tasks.maps, sieve->maps, address) ? word : 0;
+	return maps_find(sieve->table, sieve->maps, word & sieve->code_mask) ? word : 0;
 }
 
-static void sieve_init(struct sieve *sieve, const struct record *record, const struct arch_abi *abi)
+static void sieve_init(struct sieve *sieve, struct tasks *tasks, const struct sample *sample)
 {
-	const struct sample *sample = &record->sample;
-	const struct task *process = task_find(sample->pid);
+	const struct task *process = task_find(tasks, sample->pid);
+	u64 code_end = 0;
 
-	*sieve = (struct sieve){ abi, process ? process->maps : 0, UINT64_MAX };
-	for (map_list i = sieve->maps; i; i = tasks.maps.maps[i].older) {
-		const struct map *map = &tasks.maps.maps[i];
+	memset(sieve->regions, 0, SCRUB_REGIONS);
+	sieve->maps = process ? process->maps : 0;
+	for (map_list i = sieve->maps; i; i = tasks->maps.maps[i].older) {
+		const struct map *map = &tasks->maps.maps[i];
 
-		sieve->code_start = min(sieve->code_start, map->start);
-		sieve->code_end = max(sieve->code_end, map->start + map->length);
+		mark_regions(sieve, map->start, map->length);
+		code_end = max(code_end, map->start + map->length);
 	}
-	sieve->code_mask = arch_code_mask(abi, sieve->code_end - 1);
+	sieve->code_mask = arch_code_mask(sieve->abi, code_end - 1);
 	if (sample->stack_register) {
 		sieve->stack_start = sample->user_regs.at[sample->stack_register - 1] - STACK_BELOW;
 		sieve->stack_size = STACK_BELOW + sample->stack.size + STACK_ABOVE;
+		mark_regions(sieve, sieve->stack_start, sieve->stack_size);
 	}
 }
 
-static void scrub_registers(const struct sieve *sieve, struct record *record)
+static void scrub_registers(const struct sieve *sieve, struct record *record, u64 *copy)
 {
-	static u64 copy[ARCH_MAX_REGISTERS];
 	struct words *regs = &record->sample.user_regs;
 	int ip = arch_register_index(record->event->attr.sample_regs_user, sieve->abi->ip);
 
@@ -63,37 +70,41 @@ static void scrub_registers(const struct sieve *sieve, struct record *record)
 	regs->at = copy;
 }
 
-static void scrub_stack(const struct sieve *sieve, struct bytes *stack)
+/* The room that the kernel gave is a multiple of 8, so a last half word can be read. */
+static void scrub_stack(const struct sieve *sieve, struct bytes *stack, u64 *copy)
 {
-	static u64 copy[RECORD_MAX / sizeof(u64)];
-	const u64 *words = (const u64 *)stack->at;
-	bool narrow = sieve->abi->word_size == sizeof(u32);
+	size_t count = ALIGN_UP(stack->size, sizeof(u64)) / sizeof(u64);
+	const bool *regions = sieve->regions;
 
-	/* The room that the kernel gave is a multiple of 8, so a last half word can be read. */
-	for (u32 i = 0; i * sizeof(u64) < stack->size; i++) {
-		u64 word = words[i];
+	memset(copy, 0, count * sizeof(u64));
+	if (sieve->abi->word_size == sizeof(u32)) {
+		const u32 *words = (const u32 *)stack->at;
 
-		if (word && narrow)
-			word = sift(sieve, (u32)word) | sift(sieve, word >> 32) << 32;
-		else if (word)
-			word = sift(sieve, word);
-		copy[i] = word;
+		for (size_t i = 0; i < 2 * count; i++)
+			if (regions[region_of(words[i])])
+				((u32 *)copy)[i] = sift(sieve, words[i]);
+	} else {
+		const u64 *words = (const u64 *)stack->at;
+
+		for (size_t i = 0; i < count; i++)
+			if (regions[region_of(words[i])])
+				copy[i] = sift(sieve, words[i]);
 	}
 	stack->at = (const u8 *)copy;
 }
 
-void scrub(struct record *sample)
+void scrub(struct scrubber *scrubber, struct tasks *tasks, struct record *sample)
 {
 	struct bytes *stack = &sample->sample.stack;
 	const struct arch_abi *abi = arch_of_task(arch_kernel(), sample->sample.user_abi);
 	u32 sp = arch_register_index(sample->event->attr.sample_regs_user, abi->sp);
-	struct sieve sieve;
+	struct sieve sieve = { abi, &tasks->maps, scrubber->regions };
 
 	sample->sample.stack_register = sp < sample->sample.user_regs.nr ? sp + 1 : 0;
 	stack->size = min(stack->size, sample->sample.stack_used);
-	if (keep_full_stacks)
+	if (scrubber->keep_all)
 		return;
-	sieve_init(&sieve, sample, abi);
-	scrub_registers(&sieve, sample);
-	scrub_stack(&sieve, stack);
+	sieve_init(&sieve, tasks, &sample->sample);
+	scrub_registers(&sieve, sample, scrubber->registers);
+	scrub_stack(&sieve, stack, scrubber->stack);
 }

@@ -6,14 +6,26 @@
  */
 #pragma once
 
-#include "core/record/record.h"
+#include "arch/arch.h"
+#include "core/task/tasks.h"
 
-/* --call-graph dwarf,full */
-extern bool keep_full_stacks;
+/* A frame pointer may lead a little past the copy, and a red zone lies below the stack pointer. */
+#define STACK_ABOVE (64 * KIB)
+#define STACK_BELOW 256
+
+#define SCRUB_REGIONS 1024
+
+struct scrubber {
+	bool keep_all; /* --call-graph dwarf,full */
+	/* By some bits of an address: whether any address with those bits is kept. */
+	bool regions[SCRUB_REGIONS];
+	u64 registers[ARCH_MAX_REGISTERS];
+	u64 stack[RECORD_MAX / sizeof(u64)];
+};
 
 /*
- * Points @sample at scrubbed copies, which last until the next call. Even with keep_full_stacks it
- * cuts off the stale bytes past the end of the stack. If the task's mappings are unknown, only its
- * pointers into the stack are kept.
+ * Points @sample at scrubbed copies, which last until the next call. Even with keep_all it cuts
+ * off the stale bytes past the end of the stack. If the task's mappings are unknown, only its
+ * pointers into the stack are kept. Scrubbing a sample twice changes nothing more.
  */
-void scrub(struct record *sample);
+void scrub(struct scrubber *scrubber, struct tasks *tasks, struct record *sample);

@@ -5,23 +5,23 @@
 
 #include "core/record/note.h"
 
-struct tasks tasks;
+/* Reading /proc after every loss would feed the storm that caused it. */
+#define DOUBT_INTERVAL NSEC_PER_SEC
 
-#define for_each_task(task) \
-	for (struct task *task = tasks.table; task < tasks.table + tasks.size; task++)
-
-static struct task *ways_of(u32 tid)
+static struct task *ways_of(struct tasks *tasks, u32 tid)
 {
-	return &tasks.table[(size_t)(tid % (tasks.size / TASK_WAYS)) * TASK_WAYS];
+	return &tasks->table[(size_t)(tid % (tasks->size / TASK_WAYS)) * TASK_WAYS];
 }
 
-struct task *task_find(u32 tid)
+struct task *task_find(struct tasks *tasks, u32 tid)
 {
-	struct task *ways = ways_of(tid);
+	struct task *ways = ways_of(tasks, tid);
 
+	if (!IS_ENABLED(CONFIG_PERF))
+		return NULL;
 	for (struct task *task = ways; tid && task < ways + TASK_WAYS; task++) {
 		if (task->tid == tid) {
-			task->used = ++tasks.clock;
+			task->used = ++tasks->clock;
 			return task;
 		}
 	}
@@ -29,34 +29,34 @@ struct task *task_find(u32 tid)
 }
 
 /* The higher, the less it will be missed. A leader that has exited may still have threads. */
-static u32 staleness(const struct task *task)
+static u32 staleness(struct tasks *tasks, const struct task *task)
 {
-	u32 age = min(tasks.clock - task->used, INT32_MAX);
+	u32 age = min(tasks->clock - task->used, INT32_MAX);
 
 	if (!task->tid)
 		return UINT32_MAX;
 	return task->exited && age > TASK_WAYS ? age | 1U << 31 : age;
 }
 
-static struct task *task_renew(u32 pid, u32 tid)
+static struct task *task_renew(struct tasks *tasks, u32 pid, u32 tid)
 {
-	struct task *task = task_find(tid), *ways = ways_of(tid);
+	struct task *task = task_find(tasks, tid), *ways = ways_of(tasks, tid);
 
 	if (!task) {
 		task = ways;
 		for (struct task *other = ways + 1; other < ways + TASK_WAYS; other++)
-			if (staleness(other) > staleness(task))
+			if (staleness(tasks, other) > staleness(tasks, task))
 				task = other;
 	}
-	*task = (struct task){ .tid = tid, .pid = pid, .used = ++tasks.clock };
+	*task = (struct task){ .tid = tid, .pid = pid, .used = ++tasks->clock };
 	return task;
 }
 
-struct task *task_get(u32 pid, u32 tid)
+struct task *task_get(struct tasks *tasks, u32 pid, u32 tid)
 {
-	struct task *task = task_find(tid);
+	struct task *task = task_find(tasks, tid);
 
-	return task && task->pid == pid ? task : task_renew(pid, tid);
+	return task && task->pid == pid ? task : task_renew(tasks, pid, tid);
 }
 
 void task_reset_maps(struct task *process)
@@ -64,27 +64,28 @@ void task_reset_maps(struct task *process)
 	process->maps = 0;
 	process->has_maps = true;
 	process->doubtful = false;
-	process->maps_segment = tasks.segment;
 }
 
-void tasks_doubt(void)
+void tasks_doubt(struct tasks *tasks, u64 now)
 {
-	for_each_task(task) {
-		if (!task->tid)
-			continue;
-		task->doubtful = true;
-		task->name_segment = task->maps_segment = 0;
-	}
+	if (!tasks->saw_loss || now < tasks->doubt_at)
+		return;
+	tasks->saw_loss = false;
+	tasks->doubt_at = now + DOUBT_INTERVAL;
+	tasks->nr_doubts++;
+	for_each_task(task, tasks)
+		if (task->tid)
+			task->doubtful = true;
 }
 
 /* Drops the lists of ever fresher processes, until there is room. */
-static void make_room_for_maps(void)
+static void make_room_for_maps(struct tasks *tasks)
 {
 	for (u32 limit = UINT32_MAX;; limit /= 2) {
 		bool dropped = limit == UINT32_MAX;
 
-		for_each_task(task) {
-			if (task->maps && staleness(task) >= limit) {
+		for_each_task(task, tasks) {
+			if (task->maps && staleness(tasks, task) >= limit) {
 				task->maps = 0;
 				task->has_maps = false;
 				dropped = true;
@@ -92,14 +93,14 @@ static void make_room_for_maps(void)
 		}
 		if (!dropped && limit)
 			continue;
-		for_each_task(task)
-			maps_mark(&tasks.maps, task->maps);
-		if (maps_sweep(&tasks.maps) || !limit)
+		for_each_task(task, tasks)
+			maps_mark(&tasks->maps, task->maps);
+		if (maps_sweep(&tasks->maps) || !limit)
 			return;
 	}
 }
 
-static void observe_mmap(const struct record *record, size_t path_offset)
+static void observe_mmap(struct tasks *tasks, const struct record *record, size_t path_offset)
 {
 	const char *path = record_string(record, path_offset);
 	bool has_build_id = record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
@@ -109,25 +110,22 @@ static void observe_mmap(const struct record *record, size_t path_offset)
 	if (!path || record->misc & PERF_RECORD_MISC_MMAP_DATA)
 		return;
 	memcpy(&body, record->body.at, path_offset);
-	process = task_find(body.pid);
+	process = task_find(tasks, body.pid);
 	if (!process)
 		return;
 	process->doubtful |= strlen(path) >= MAP_PATH_SIZE;
-	/* Before Linux 5.12 the kernel gives no build ids. Telling the mappings again adds them. */
-	if (!has_build_id && body.file.inode && record->layout != &synthesized_layout)
-		process->maps_segment = 0;
 	while (process->has_maps) {
-		map_list list = maps_add(&tasks.maps, process->maps, &body, path, has_build_id);
+		map_list list = maps_add(&tasks->maps, process->maps, &body, path, has_build_id);
 
 		if (list) {
 			process->maps = list;
 			return;
 		}
-		make_room_for_maps();
+		make_room_for_maps(tasks);
 	}
 }
 
-static void observe_comm(const struct record *record)
+static void observe_comm(struct tasks *tasks, const struct record *record)
 {
 	const struct comm_body *body = (const void *)record->body.at;
 	const char *comm = record_string(record, sizeof(*body));
@@ -135,43 +133,38 @@ static void observe_comm(const struct record *record)
 
 	if (!comm || !body->tid)
 		return;
-	task = task_get(body->pid, body->tid);
+	task = task_get(tasks, body->pid, body->tid);
 	memset(task->comm, 0, COMM_SIZE);
 	memcpy(task->comm, comm, strnlen(comm, COMM_SIZE - 1));
-	task->name_segment = tasks.segment;
 	if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
 		task->exited = false;
 		task_reset_maps(task);
 	}
 }
 
-/* The child is known to this segment exactly as far as its parent is. */
-static void observe_fork(const struct task_body *body)
+static void observe_fork(struct tasks *tasks, const struct task_body *body)
 {
-	const struct task *found = task_find(body->ptid);
+	const struct task *found = task_find(tasks, body->ptid);
 	struct task parent = found ? *found : (struct task){ 0 }, *child;
 
-	found = task_find(body->ppid);
+	found = task_find(tasks, body->ppid);
 	if (found && body->pid == body->tid) {
 		parent.maps = found->maps;
 		parent.has_maps = found->has_maps;
 		parent.doubtful = found->doubtful;
-		parent.maps_segment = found->maps_segment;
 	} else {
 		parent.maps = 0;
 		parent.has_maps = false;
-		parent.maps_segment = 0;
 	}
-	child = task_renew(body->pid, body->tid);
+	child = task_renew(tasks, body->pid, body->tid);
 	parent.tid = child->tid;
 	parent.pid = child->pid;
 	parent.used = child->used;
 	parent.exited = false;
-	parent.failed_segment = 0;
 	*child = parent;
 }
 
-void tasks_observe(const struct record *record)
+void tasks_observe(struct tasks *tasks, const struct record *record)
 {
 	const struct task_body *body = (const void *)record->body.at;
 	bool names_a_task = record->body.size >= sizeof(*body) && body->tid;
@@ -179,27 +172,45 @@ void tasks_observe(const struct record *record)
 
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
-		observe_mmap(record, sizeof(struct mmap_body));
+		observe_mmap(tasks, record, sizeof(struct mmap_body));
 		break;
 	case PERF_RECORD_MMAP2:
-		observe_mmap(record, sizeof(struct mmap2_body));
+		observe_mmap(tasks, record, sizeof(struct mmap2_body));
 		break;
 	case PERF_RECORD_COMM:
-		observe_comm(record);
+		observe_comm(tasks, record);
 		break;
 	case PERF_RECORD_FORK:
 		if (names_a_task)
-			observe_fork(body);
+			observe_fork(tasks, body);
 		break;
 	case PERF_RECORD_EXIT:
-		task = names_a_task ? task_find(body->tid) : NULL;
+		task = names_a_task ? task_find(tasks, body->tid) : NULL;
 		if (task)
 			task->exited = true;
 		break;
 	case PERF_RECORD_LOST:
-		tasks.saw_loss = true;
+		tasks->saw_loss = true;
 		break;
 	default:
 		break;
 	}
+}
+
+const char *tasks_name(struct tasks *tasks, u32 pid, u32 tid)
+{
+	const struct task *task = task_find(tasks, tid);
+
+	return task && task->pid == pid && task->comm[0] ? task->comm : NULL;
+}
+
+const char *tasks_mapped_file(struct tasks *tasks, u32 pid, u64 address, u64 *offset)
+{
+	const struct task *process = task_find(tasks, pid);
+	const struct map *map = process ? maps_find(&tasks->maps, process->maps, address) : NULL;
+
+	if (!map)
+		return NULL;
+	*offset = address - map->start + map->offset;
+	return tasks->maps.files[map->file].path;
 }

@@ -2,10 +2,9 @@
 /* Values out of a tracepoint's payload, which may be shorter than its format says. */
 #include <string.h>
 
+#include "core/lib/byte_order.h"
 #include "core/lib/scan.h"
 #include "core/tracepoint/tracepoint.h"
-
-#define LOC_LENGTH_SHIFT 16
 
 bool tracepoint_field_is_common(const struct tracepoint_field *field)
 {
@@ -52,7 +51,7 @@ struct bytes tracepoint_bytes(const struct tracepoint_field *field, struct bytes
 		u32 loc = load(raw, offset, size, false);
 
 		offset = (u16)loc + (field->kind == TRACEPOINT_REL_LOC ? offset + size : 0);
-		size = loc >> LOC_LENGTH_SHIFT;
+		size = loc >> TRACEPOINT_LOC_SHIFT;
 	}
 	if (offset >= raw.size)
 		return none;

@@ -7,6 +7,7 @@
  */
 #include <string.h>
 
+#include "core/lib/byte_order.h"
 #include "core/lib/scan.h"
 #include "core/tracepoint/tracepoint.h"
 
@@ -70,15 +71,22 @@ static void classify(struct tracepoint_field *field, const char *type, const cha
 		field->element_size = field->size / (u32)nr;
 	else
 		field->element_size = size_of_type(type);
+	if (HAS_SWAPPING && field->element_size == 1)
+		field->holds_longs = has_word(type, "long\0cpumask_t\0");
 }
 
 static const char *keep_name(struct tracepoint_store *store, const char *name)
 {
 	size_t size = strlen(name) + 1;
-	char *kept = memmem(store->names, store->names_used, name, size);
+	char *kept;
 
-	if (kept)
-		return kept;
+	/* The end of a longer name will do. */
+	for (size_t end = 0, other; end < store->names_used;) {
+		other = strlen(store->names + end) + 1;
+		end += other;
+		if (other >= size && !strcmp(store->names + end - size, name))
+			return store->names + end - size;
+	}
 	if (size > store->max_names - store->names_used)
 		return NULL;
 	kept = memcpy(store->names + store->names_used, name, size);

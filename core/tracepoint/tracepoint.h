@@ -8,6 +8,12 @@
 #include "core/record/record.h"
 
 #define TRACEPOINT_MAX_FIELDS 64
+/* A _LOC has an offset in its low half, and above that a length. */
+#define TRACEPOINT_LOC_SHIFT 16
+/* Of common_flags: a hard or a soft interrupt, or an NMI, is being served. */
+#define TRACE_IN_INTERRUPT 0x58
+/* By their vectors, for words_get(). */
+#define SOFTIRQ_NAMES "HI TIMER NET_TX NET_RX BLOCK IRQ_POLL TASKLET SCHED HRTIMER RCU"
 
 enum tracepoint_field_kind {
 	TRACEPOINT_NUMBER, /* 1, 2, 4 or 8 bytes */
@@ -27,6 +33,9 @@ struct tracepoint_field {
 	bool is_pointer;
 	/* Declared as an int or the like, even if it lies in a long, as a system call's do. */
 	bool is_int;
+	/* For tracepoint_swap(): the format does not say how large these elements are. */
+	bool holds_longs;
+	u8 long_size;
 };
 
 struct tracepoint {
@@ -65,3 +74,8 @@ struct bytes tracepoint_bytes(const struct tracepoint_field *field, struct bytes
 struct bytes tracepoint_text(const struct tracepoint_field *field, struct bytes raw);
 /* Element @index of those bytes, like a number; 0 past their end. */
 u64 tracepoint_element(const struct tracepoint_field *field, struct bytes raw, unsigned int index);
+
+/* Tells all formats in @store the size of their kernel's long, which tracepoint_swap() needs. */
+void tracepoint_set_long_size(struct tracepoint_store *store, unsigned int size);
+/* Turns each number of a payload to the other byte order. @from_big is the one that they have. */
+void tracepoint_swap(const struct tracepoint *format, u8 *raw, u32 size, bool from_big);

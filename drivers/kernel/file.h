@@ -9,7 +9,8 @@
 #include "core/lib/types.h"
 
 #define PATH_LIMIT 512
-#define LINE_LIMIT 4096
+/* A path of 4096 bytes, the kernel's most, with what comes before it in /proc/PID/maps. */
+#define LINE_LIMIT (4096 + 128)
 
 /* Opens close-on-exec; a new file is for its owner only. */
 int file_open(int flags, const char *path, ...) PRINTF(2, 3);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "core/lib/clock.h"
 #include "drivers/sink/pace.h"
+#include "os/clock.h"
 
 /* What an idle sink may catch up. Without any, each late wake-up would leave a link silent. */
 #define CREDIT (100 * NSEC_PER_MSEC)
@@ -8,51 +8,48 @@
 /* A flush costs up to one unit of padding. Leave at least three quarters of the rate for data. */
 #define UNITS_PER_FLUSH 4
 
-static u32 rate;
-static u64 paid_at;
-
-static bool pacing(void)
+static bool pacing(const struct pace *pace)
 {
-	return IS_ENABLED(CONFIG_SINK_PACING) && rate;
+	return IS_ENABLED(CONFIG_SINK_PACING) && pace->rate;
 }
 
-static u64 cost(u64 bytes)
+static u64 cost(const struct pace *pace, u64 bytes)
 {
-	return bytes * NSEC_PER_SEC / rate;
+	return bytes * NSEC_PER_SEC / pace->rate;
 }
 
-void pace_start(struct sink_traits *traits, u64 limit)
+void pace_start(struct pace *pace, struct sink_traits *traits, u64 limit)
 {
 	if (!IS_ENABLED(CONFIG_SINK_PACING))
 		return;
 	if (limit && limit < (traits->rate ? traits->rate : UINT32_MAX))
 		traits->rate = limit;
-	rate = traits->rate;
-	paid_at = clock_read(CLOCK_MONOTONIC);
-	if (rate && traits->write_unit * UNITS_PER_FLUSH > rate)
-		traits->flush_time = cost(traits->write_unit) * UNITS_PER_FLUSH;
+	pace->rate = traits->rate;
+	pace->paid_at = clock_read(CLOCK_MONOTONIC);
+	if (pace->rate && traits->write_unit * UNITS_PER_FLUSH > pace->rate)
+		traits->flush_time = cost(pace, traits->write_unit) * UNITS_PER_FLUSH;
 }
 
-void pace_wait(void)
+void pace_wait(const struct pace *pace)
 {
 	struct timespec until;
 
-	if (!pacing())
+	if (!pacing(pace))
 		return;
-	until.tv_sec = (time_t)(paid_at / NSEC_PER_SEC);
-	until.tv_nsec = (long)(paid_at % NSEC_PER_SEC);
+	until.tv_sec = (time_t)(pace->paid_at / NSEC_PER_SEC);
+	until.tv_nsec = (long)(pace->paid_at % NSEC_PER_SEC);
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
 		continue;
 }
 
-void pace_spend(u64 bytes)
+void pace_spend(struct pace *pace, u64 bytes)
 {
 	u64 now;
 
-	if (!pacing())
+	if (!pacing(pace))
 		return;
 	now = clock_read(CLOCK_MONOTONIC);
-	if (paid_at + CREDIT < now)
-		paid_at = now - CREDIT;
-	paid_at += cost(bytes);
+	if (pace->paid_at + CREDIT < now)
+		pace->paid_at = now - CREDIT;
+	pace->paid_at += cost(pace, bytes);
 }

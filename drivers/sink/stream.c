@@ -1,25 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include <fcntl.h>
 #include <poll.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
-#include "core/block/port.h"
-#include "core/lib/clock.h"
 #include "core/lib/message.h"
-#include "drivers/sink/pace.h"
-#include "drivers/sink/sinks.h"
 #include "drivers/sink/stream.h"
+#include "os/clock.h"
+#include "os/port.h"
 
 /* Nothing is overwritten and little is damaged, so the model may live long. */
 #define RESTART_BYTES (1 * MIB)
 #define SEGMENT_BYTES (4 * MIB)
-
-static struct {
-	int fd;
-	const char *path;
-	atomic_bool stopped;
-} stream;
 
 int stream_refuse_terminal(void)
 {
@@ -28,11 +19,58 @@ int stream_refuse_terminal(void)
 	return misuse("will not write binary data to a terminal\nredirect it, or add --armor");
 }
 
-void stream_start(int fd, const char *path, struct sink_traits *traits)
+int stream_put(struct stream_sink *stream, const void *bytes, size_t size)
 {
-	stream.fd = fd;
-	stream.path = path;
-	stream.stopped = false;
+	struct pollfd room = { .fd = stream->fd, .events = POLLOUT };
+
+	pace_wait(&stream->pace);
+	pace_spend(&stream->pace, size);
+	while (size) {
+		ssize_t written;
+
+		if (stream->stopped)
+			return -ECANCELED;
+		written = write(stream->fd, bytes, size);
+		if (written >= 0) {
+			bytes = (const u8 *)bytes + written;
+			size -= written;
+		} else if (errno == EAGAIN) {
+			poll(&room, 1, -1);
+		} else if (errno != EINTR) {
+			return fail(errno, "cannot write to '%s': %m", stream->path);
+		}
+	}
+	return 0;
+}
+
+static int stream_write(struct sink *sink, const struct block *block, size_t size)
+{
+	struct block room;
+
+	return stream_put(container_of(sink, struct stream_sink, sink),
+			  block_bytes(block, size, &room), size);
+}
+
+static int stream_flush(struct sink *sink)
+{
+	return 0;
+}
+
+/* The descriptor stays open, as a stalled write may still be using it. */
+void stream_stop(struct sink *sink, bool discard)
+{
+	container_of(sink, struct stream_sink, sink)->stopped = true;
+}
+
+void stream_start(struct stream_sink *stream, int fd, const char *path)
+{
+	struct sink_traits *traits = &stream->sink.traits;
+
+	*stream = (struct stream_sink){
+		.sink = { .write = stream_write, .flush = stream_flush, .close = stream_stop },
+		.fd = fd,
+		.path = path,
+	};
 	/* The low bits of the time differ from run to run, even if each boot starts in 1970. */
 	traits->recording = (u32)clock_read(CLOCK_REALTIME) | RECORDING_UNCOUNTED;
 	traits->payload_size = BLOCK_PAYLOAD_MAX;
@@ -40,42 +78,7 @@ void stream_start(int fd, const char *path, struct sink_traits *traits)
 	traits->segment_bytes = SEGMENT_BYTES;
 }
 
-int stream_put(const void *bytes, size_t size)
-{
-	struct pollfd room = { .fd = stream.fd, .events = POLLOUT };
-
-	pace_wait();
-	pace_spend(size);
-	while (size) {
-		ssize_t written;
-
-		if (stream.stopped)
-			return -ECANCELED;
-		written = write(stream.fd, bytes, size);
-		if (written >= 0) {
-			bytes = (const u8 *)bytes + written;
-			size -= written;
-		} else if (errno == EAGAIN) {
-			poll(&room, 1, -1);
-		} else if (errno != EINTR) {
-			return fail(errno, "cannot write to '%s': %m", stream.path);
-		}
-	}
-	return 0;
-}
-
-int stream_flush(void)
-{
-	return 0;
-}
-
-/* The descriptor stays open, as a stalled write may still be using it. */
-void stream_stop(bool discard)
-{
-	stream.stopped = true;
-}
-
-static int stream_open(const struct sink_settings *settings, struct sink_traits *traits)
+int stream_sink_open(struct stream_sink *stream, const struct sink_settings *settings)
 {
 	int fd = link_open(settings->path, O_WRONLY);
 
@@ -83,18 +86,7 @@ static int stream_open(const struct sink_settings *settings, struct sink_traits 
 		return fd;
 	if (isatty(fd))
 		return stream_refuse_terminal();
-	stream_start(fd, settings->path, traits);
+	stream_start(stream, fd, settings->path);
+	pace_start(&stream->pace, &stream->sink.traits, settings->max_write_rate);
 	return 0;
 }
-
-int stream_write(const struct block *block, size_t size)
-{
-	return stream_put(block, size);
-}
-
-const struct sink stream_sink = {
-	.open = stream_open,
-	.write = stream_write,
-	.flush = stream_flush,
-	.close = stream_stop,
-};

@@ -1,15 +1,24 @@
 /* SPDX-License-Identifier: MIT */
-/* The plain stream's parts, on which the serial link builds. Errors are reported. */
+/* The plain stream, and the parts of it on which other sinks build. Errors are reported. */
 #pragma once
 
-#include "core/pipe/sink.h"
+#include "core/recorder/sink.h"
+#include "drivers/sink/pace.h"
+
+struct stream_sink {
+	struct sink sink;
+	struct pace pace;
+	int fd;
+	const char *path;
+	_Atomic bool stopped;
+};
+
+int stream_sink_open(struct stream_sink *stream, const struct sink_settings *settings);
 
 int stream_refuse_terminal(void);
-/* Makes @fd the stream, and fills in the traits of a link that loses nothing. */
-void stream_start(int fd, const char *path, struct sink_traits *traits);
+/* Makes @fd the stream, with the traits of a link that loses nothing. It is not paced yet. */
+void stream_start(struct stream_sink *stream, int fd, const char *path);
 /* Waits for as long as the receiver does. After stream_stop() it fails silently. */
-int stream_put(const void *bytes, size_t size);
-int stream_write(const struct block *block, size_t size);
-int stream_flush(void);
-/* Any thread may call it. No later write begins. */
-void stream_stop(bool discard);
+int stream_put(struct stream_sink *stream, const void *bytes, size_t size);
+/* Any thread or a signal handler may call it. No later write begins. */
+void stream_stop(struct sink *sink, bool discard);

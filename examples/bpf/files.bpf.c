@@ -5,7 +5,7 @@
  *
  *	mote trace -e 'open*,execve' -e ./files.bpf.o make
  */
-#include "channel.h"
+#include "emit_text.h"
 
 #include <bpf/bpf_core_read.h>
 

@@ -5,7 +5,7 @@
  *
  *	mote trace -a --no-syscalls -e ./offcpu.bpf.o
  */
-#include "channel.h"
+#include "emit_text.h"
 
 #include <bpf/bpf_core_read.h>
 

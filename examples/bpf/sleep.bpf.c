@@ -4,7 +4,7 @@
  *
  *	mote trace -e clock_nanosleep -e ./sleep.bpf.o sleep 1
  */
-#include "channel.h"
+#include "emit_text.h"
 
 SEC("tracepoint/syscalls/sys_enter_clock_nanosleep")
 int enter_sleep(void *context)

@@ -6,16 +6,19 @@
 #include <unistd.h>
 
 #include "core/lib/message.h"
+#include "host/sched/wall.h"
 #include "host/session/outfile.h"
 
 DECLARE_REGISTRY(export_formats);
 
 static const char *format_name, *output;
+static bool wall;
 
 static const struct option_entry options[] = {
 	OPTION(STRING, "f", "format", "FORMAT", &format_name,
-	       "perf, folded, pprof, perfetto or trace.dat (default: by the suffix of -o)"),
+	       "perf, folded, pprof, perfetto, trace.dat or openmetrics (default: by the suffix of -o)"),
 	OPTION(STRING, "o", "output", "FILE", &output, "the file to write, or -"),
+	OPTION(FLAG, NEWER, "wall", "", &wall, "for folded and pprof: " WALL_HELP),
 	OPTION_END,
 };
 
@@ -43,8 +46,28 @@ static const struct export_format *choose_format(void)
 	return NULL;
 }
 
-static int write_output(const struct export_format *format, struct session *session,
-			const struct profile *profile, char **inputs)
+/* What a format writes: one of these. */
+struct content {
+	struct session *session;
+	struct profile *profile;
+	GArray *vitals;
+};
+
+static int take_only_session(void *context, struct session *session)
+{
+	struct content *content = context;
+
+	if (content->session)
+		return misuse("this format holds one recording, and both %u and %u are selected\n"
+			      "add --recording N, or export as perfetto, pprof or folded",
+			      session_recording(content->session)->number,
+			      session_recording(session)->number);
+	content->session = session_hold(session);
+	return 0;
+}
+
+static int write_output(const struct export_format *format, const struct content *content,
+			char **inputs)
 {
 	FILE *out = outfile_open(output, inputs);
 	int error;
@@ -55,31 +78,45 @@ static int write_output(const struct export_format *format, struct session *sess
 		error = misuse("the %s format is not for a terminal: give -o FILE", format->name);
 	else if (format->seeks && ftello(out) < 0)
 		error = misuse("the %s format cannot go to a pipe: give -o FILE", format->name);
+	else if (format->write_profile)
+		error = format->write_profile(content->profile, out);
+	else if (format->write_vitals)
+		error = format->write_vitals(content->vitals, out);
+	else if (format->write)
+		error = format->write(content->session, out);
 	else
-		error = profile ? format->write_profile(profile, out) : format->write(session, out);
+		error = format->write_recordings((int)g_strv_length(inputs), inputs, out);
 	return outfile_close(out, error);
 }
 
 static int run(int argc, char **argv)
 {
 	const struct export_format *format = choose_format();
-	g_autoptr(session_t) session = NULL;
-	g_autoptr(profile_t) profile = NULL;
-	int error;
+	struct content content = {};
+	int error = 0;
 
 	if (!format)
 		return -EMISUSE;
 	if (!output && !format->text)
 		return misuse("the %s format needs a file to write to: give -o FILE", format->name);
+	if (wall && !format->write_profile)
+		return misuse("--wall is for the formats folded and pprof, not %s", format->name);
 	output = output ?: "-";
 
 	if (format->write_profile) {
-		profile = profile_new(format->keys);
-		error = profile_add_files(profile, argc, argv);
-	} else {
-		error = session_open_argument(&session, argc, argv);
+		content.profile = profile_new(format->keys);
+		error = sessions_of_arguments(argc, argv, wall ? wall_take : profile_take,
+					      content.profile);
+	} else if (format->write_vitals) {
+		error = vitals_files_read(&content.vitals, argc, argv);
+	} else if (format->write) {
+		error = sessions_of_argument(argc, argv, take_only_session, &content);
 	}
-	return error ?: write_output(format, session, profile, argv);
+	error = error ?: write_output(format, &content, argv);
+	g_clear_pointer(&content.profile, profile_free);
+	g_clear_pointer(&content.vitals, g_array_unref);
+	session_close(content.session);
+	return error;
 }
 
 static const struct command export_command = {

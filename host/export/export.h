@@ -9,8 +9,9 @@
 
 #include "host/registry.h"
 #include "host/session/profile.h"
+#include "host/vitals/vitals_files.h"
 
-/* It has one of the two functions. They return 0, or an error that they have reported. */
+/* It has one of the four functions. They return 0, or an error that they have reported. */
 struct export_format {
 	const char *name;   /* for --format */
 	const char *suffix; /* an -o that ends in it picks the format without --format */
@@ -20,7 +21,13 @@ struct export_format {
 	/* Writes one recording. */
 	int (*write)(struct session *session, FILE *out);
 
-	/* Writes the summed stacks of any number of recordings, told apart by these PROFILE_ keys.
+	/* Writes the selected recordings of the command's words, as it reads them. */
+	int (*write_recordings)(int argc, char **argv, FILE *out);
+
+	/* Writes the vitals of any number of files, each a struct vitals_file. */
+	int (*write_vitals)(const GArray *files, FILE *out);
+
+	/* Writes the summed stacks of any number of recordings, kept apart by these PROFILE_ keys.
 	 */
 	int (*write_profile)(const struct profile *profile, FILE *out);
 	unsigned int keys;

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "host/export/export.h"
-#include "host/symbols/keep.h"
+#include "host/sched/wall.h"
+#include "host/symbols/intern.h"
 
 /* A semicolon in a name would start a new frame, and the format has no way to escape it. */
 static void add_frame(GString *line, const char *name, const char *suffix)
@@ -44,6 +45,7 @@ static int write_folded(const struct profile *profile, FILE *out)
 {
 	g_autoptr(GTree) lines = g_tree_new_full(compare_lines, NULL, g_free, g_free);
 	const struct profile_event *event = profile_main_event(profile);
+	bool by_time = event && !strcmp(event->name, WALL_EVENT);
 
 	if (!event)
 		return -ENODATA;
@@ -51,7 +53,7 @@ static int write_folded(const struct profile *profile, FILE *out)
 		const struct profile_entry *entry = event->entries->pdata[i];
 		char *line = fold(entry);
 		const u64 *before = g_tree_lookup(lines, line);
-		u64 count = entry->samples + (before ? *before : 0);
+		u64 count = (by_time ? entry->period : entry->samples) + (before ? *before : 0);
 
 		keep_account(before ? 0 : (s64)strlen(line));
 		g_tree_insert(lines, line, g_memdup2(&count, sizeof(count)));

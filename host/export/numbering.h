@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Sets @number to that of @key in @table, which compares pointers. Returns true if it is new. */
+/* Sets @number to that of @key in @table, which keeps the pointer. Returns true if it is new. */
 static inline bool number_key(GHashTable *table, const void *key, unsigned int *number)
 {
 	*number = GPOINTER_TO_UINT(g_hash_table_lookup(table, key));

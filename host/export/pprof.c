@@ -186,6 +186,11 @@ static void put_sample(GByteArray *out, struct table *tables, const struct profi
 	put_pair(out, SAMPLE_LABEL, string_id(tables, "comm"), LABEL_TEXT, comm);
 	put_pair(out, SAMPLE_LABEL, string_id(tables, "pid"), LABEL_NUMBER, (s32)entry->pid);
 	put_pair(out, SAMPLE_LABEL, string_id(tables, "tid"), LABEL_NUMBER, (s32)entry->tid);
+	for_each_tag_in(tag, entry->tags) {
+		unsigned int key = string_id(tables, tag_label(tag));
+
+		put_pair(out, SAMPLE_LABEL, key, LABEL_TEXT, string_id(tables, tag->value));
+	}
 	pb_end(out, start);
 }
 
@@ -231,6 +236,6 @@ static const struct export_format pprof_format = {
 	.name = "pprof",
 	.suffix = ".pb.gz",
 	.write_profile = write_pprof,
-	.keys = PROFILE_COMM | PROFILE_PID | PROFILE_TID | PROFILE_ADDRESS,
+	.keys = PROFILE_COMM | PROFILE_PID | PROFILE_TID | PROFILE_ADDRESS | PROFILE_TAGS,
 };
 EXPORT_FORMAT(pprof_format);

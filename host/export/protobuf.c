@@ -10,6 +10,7 @@
 
 enum wire_type {
 	WIRE_VARINT = 0,
+	WIRE_64_BITS = 1,
 	WIRE_LENGTH = 2
 };
 
@@ -34,6 +35,12 @@ void pb_number(GByteArray *out, unsigned int field, u64 value)
 {
 	pb_varint(out, field << WIRE_TYPE_BITS | WIRE_VARINT);
 	pb_varint(out, value);
+}
+
+void pb_double(GByteArray *out, unsigned int field, double value)
+{
+	pb_varint(out, field << WIRE_TYPE_BITS | WIRE_64_BITS);
+	g_byte_array_append(out, (const u8 *)&value, sizeof(value));
 }
 
 void pb_string(GByteArray *out, unsigned int field, const char *text)

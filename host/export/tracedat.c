@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
 /*
  * trace.dat, version 6, for trace-cmd and KernelShark: the formats, then each CPU's tracepoints as
- * pages of the kernel's ring buffer. Pages wait in a temporary file until their order is known.
+ * pages of the kernel's trace buffer. Pages wait in a temporary file until their order is known.
  */
 #include <string.h>
 
-#include "core/ftrace/page.h"
+#include "core/ftrace/buffer_page.h"
 #include "core/lib/message.h"
 #include "host/export/export.h"
-#include "host/trace/tep.h"
-#include "host/trace/tracing_data.h"
+#include "host/tracepoints/tep.h"
+#include "host/tracepoints/tracing_data.h"
 
-#define CPUS_MAX  4096
+#define CPUS_MAX  8192 /* the largest NR_CPUS */
 #define WORD	  sizeof(u32)
 #define FLYRECORD "flyrecord"
 
@@ -49,8 +49,8 @@ static void end_page(struct writer *writer, struct cpu *cpu)
 		return;
 	if (cpu->missed)
 		commit |= FTRACE_MISSED_EVENTS | (cpu->nr_missed ? FTRACE_MISSED_STORED : 0);
-	memcpy(cpu->page + layout->commit_offset, &commit, sizeof(commit));
-	memcpy(cpu->page + layout->data_offset + cpu->used, &cpu->nr_missed, layout->long_size);
+	store_bytes(cpu->page + layout->commit_offset, commit, layout->long_size);
+	store_bytes(cpu->page + layout->data_offset + cpu->used, cpu->nr_missed, layout->long_size);
 	fwrite(cpu->page, layout->size, 1, writer->spool);
 	g_array_append_val(cpu->pages, writer->nr_pages);
 	writer->nr_pages++;
@@ -67,6 +67,12 @@ static void put(const struct writer *writer, struct cpu *cpu, const void *bytes,
 static void put_word(const struct writer *writer, struct cpu *cpu, u32 word)
 {
 	put(writer, cpu, &word, sizeof(word));
+}
+
+static void put_header(const struct writer *writer, struct cpu *cpu, u32 type, u64 delta)
+{
+	put_word(writer, cpu,
+		 type << FTRACE_TYPE_SHIFT | delta % BIT(FTRACE_DELTA_BITS) << FTRACE_DELTA_SHIFT);
 }
 
 /* The most that an entry takes: a time extension, a header, a length and the payload. */
@@ -94,27 +100,26 @@ static void put_entry(struct writer *writer, struct cpu *cpu, u64 time, struct b
 	cpu->time = time;
 
 	if (delta >> FTRACE_DELTA_BITS) {
-		put_word(writer, cpu, FTRACE_TYPE_TIME_EXTEND | delta << FTRACE_TYPE_BITS);
+		put_header(writer, cpu, FTRACE_TYPE_TIME_EXTEND, delta);
 		put_word(writer, cpu, delta >> FTRACE_DELTA_BITS);
 		delta = 0;
 	}
-	put_word(writer, cpu,
-		 (words > FTRACE_TYPE_DATA_MAX ? FTRACE_TYPE_LONG : words) |
-			 delta << FTRACE_TYPE_BITS);
+	put_header(writer, cpu, words > FTRACE_TYPE_DATA_MAX ? FTRACE_TYPE_LONG : words, delta);
 	if (words > FTRACE_TYPE_DATA_MAX)
 		put_word(writer, cpu, (words + 1) * WORD);
 	put(writer, cpu, payload.at, payload.size);
 }
 
-static int take_hit(void *context, const struct hit *hit)
+static int take_occurrence(void *context, const struct occurrence *occurrence)
 {
 	struct writer *writer = context;
-	struct bytes payload = hit->sample->raw;
-	u32 number = hit->cpu == UNKNOWN_ID ? 0 : hit->cpu;
+	struct bytes payload = occurrence->sample->raw;
+	u32 number = occurrence->cpu == UNKNOWN_ID ? 0 : occurrence->cpu;
 	struct cpu *cpu;
 
-	if (!hit->event->layout.tracepoint || hit->event != hit->record->event || !payload.size ||
-	    number >= CPUS_MAX || entry_size(payload) > writer->capacity) {
+	if (!occurrence->event->layout.tracepoint ||
+	    occurrence->event != occurrence->record->event || !payload.size || number >= CPUS_MAX ||
+	    entry_size(payload) > writer->capacity) {
 		writer->left_out++;
 		return 0;
 	}
@@ -124,16 +129,16 @@ static int take_hit(void *context, const struct hit *hit)
 		cpu->pages = g_array_new(false, false, sizeof(u32));
 		writer->nr_cpus = max(writer->nr_cpus, number + 1);
 	}
-	put_entry(writer, cpu, hit->time, payload);
+	put_entry(writer, cpu, occurrence->time, payload);
 	if ((u64)writer->nr_pages * writer->layout.size >
-	    SPOOL_BASE + SPOOL_PER_BYTE * hit->session->totals.bytes)
+	    SPOOL_BASE + SPOOL_PER_BYTE * occurrence->session->totals.bytes)
 		return fail(
 			EFBIG,
 			"the export would be over %u times as large as the recording\npick a part with --time",
 			SPOOL_PER_BYTE);
-	if (hit->task->named && hit->task->tid)
-		g_hash_table_insert(writer->comms, GUINT_TO_POINTER(hit->task->tid),
-				    (char *)hit->task->comm);
+	if (occurrence->task->named && occurrence->task->tid)
+		g_hash_table_insert(writer->comms, GUINT_TO_POINTER(occurrence->task->tid),
+				    (char *)occurrence->task->comm);
 	return 0;
 }
 
@@ -144,7 +149,8 @@ static int take_record(void *context, const struct record *record)
 	size_t size;
 	const struct note *note = record->type == NOTE_LOSS ? note_of(record, &size) : NULL;
 
-	if (record_lost_count(record) || (note && note->b != LOSS_NAMES)) {
+	if (record_lost_count(record) || (note && note->b == LOSS_DAMAGE) ||
+	    (note && note->b == LOSS_TIER_CHANGE && !note->a)) {
 		writer->missed = true;
 		writer->nr_missed += record_lost_count(record);
 	}
@@ -235,7 +241,9 @@ static int write_tracedat(struct session *session, FILE *out)
 {
 	const char *header = (const char *)session_file(session, "header_page").at;
 	g_autofree struct writer *writer = g_new0(struct writer, 1);
-	struct replay replay = { .record = take_record, .hit = take_hit, .context = writer };
+	struct replay replay = { .record = take_record,
+				 .occurrence = take_occurrence,
+				 .context = writer };
 	struct ftrace_page_layout *layout = &writer->layout;
 	int error;
 

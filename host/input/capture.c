@@ -12,12 +12,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/block/port.h"
-#include "core/lib/clock.h"
 #include "core/lib/message.h"
-#include "host/input/recording.h"
+#include "host/input/assembly.h"
 #include "host/registry.h"
-#include "host/session/reader.h"
+#include "host/session/record_reader.h"
+#include "os/clock.h"
+#include "os/port.h"
 
 #define STATUS_INTERVAL_MS 1000
 #define CLEAR_LINE	   "\r\033[K"
@@ -52,16 +52,23 @@ static void count_block(void *context, const struct found *found)
 {
 	struct tally *tally = context;
 	const struct block_header *header = &found->header;
-	bool continues = tally->blocks && recording_continues(&tally->last, header);
+	bool continues = tally->reader && recording_continues(&tally->last, header);
 	struct input_block block = {
 		.payload = found->payload,
 		.offset = found->offset,
 		.sequence = header->sequence,
 		.size = header->size,
+		.version = header->version,
 		.flags = header->flags,
 		.gap = header->sequence != (continues ? tally->last.sequence + 1 : 0),
 	};
 
+	tally->blocks++;
+	/* The logbook repeats what the detail has, and incidents are meant to have gaps between. */
+	if (!block_has_records(header) || block_tier(header->flags) == BLOCK_LOGBOOK)
+		return;
+	if (header->flags & BLOCK_SEGMENT && (header->flags | tally->last.flags) & BLOCK_PINNED)
+		block.gap = false;
 	if (tally->reader && !continues) {
 		reader_finish(tally->reader, 0);
 		reader_free(tally->reader);
@@ -69,7 +76,6 @@ static void count_block(void *context, const struct found *found)
 	if (!continues)
 		tally->reader = reader_new(count_record, tally);
 	tally->last = *header;
-	tally->blocks++;
 	reader_feed(tally->reader, &block);
 }
 
@@ -129,6 +135,8 @@ static int receive(int from, int to, int stop, struct scanner *scanner, struct t
 		if (size < 0)
 			return fail(errno, "cannot receive: %m");
 		error = write_all(to, bytes, size);
+		if (error == -EPIPE)
+			return error;
 		if (error)
 			return fail(-error, "cannot write to '%s': %m", output);
 		tally->bytes += size;
@@ -153,7 +161,8 @@ static int capture(int from, int to, int stop)
 	if (isatty(STDERR_FILENO))
 		fputs(CLEAR_LINE, stderr);
 	text = describe(&tally);
-	say("%s", text);
+	if (error != -EPIPE)
+		say("%s", text);
 	if (!error && !tally.blocks)
 		return fail(ENODATA, "no recording arrived\n"
 				     "check the wiring, and that both ends have the same --baud");
@@ -198,6 +207,10 @@ static int run_capture(int argc, char **argv)
 	if (error >= 0)
 		error = capture(port.fd, error, stop);
 	port_restore(&port);
+	if (error == -EPIPE) {
+		signal(SIGPIPE, SIG_DFL);
+		raise(SIGPIPE);
+	}
 	return error;
 }
 

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "core/lib/message.h"
-#include "host/input/recording.h"
+#include "host/input/assembly.h"
+#include "host/input/pieces.h"
 
 #define READ_SIZE	   (64 * KIB)
 #define PERF_MAGIC	   "PERFILE2"
@@ -12,6 +13,7 @@
 
 struct container {
 	struct input input;
+	unsigned int holds;
 	char *name;
 	/* Copies, so that a ring which is being written cannot change them after the check. */
 	GStringChunk *payloads;
@@ -65,7 +67,7 @@ static int feed(struct container *container, const void *bytes, size_t size)
 static int refuse_version(const char *name, unsigned int version)
 {
 	return fail(EPROTONOSUPPORT,
-		    "'%s' has format version %u, and this mote-host reads version %u\n"
+		    "'%s' has format version %u, and this mote-host reads up to version %u\n"
 		    "use a newer mote-host",
 		    name, version, FORMAT_VERSION);
 }
@@ -115,7 +117,12 @@ static int finish(struct container *container, int error, struct input **input)
 	return error;
 }
 
-static int feed_file(struct container *container, int fd)
+static const char *name_of(const char *path)
+{
+	return strcmp(path, "-") != 0 ? path : "standard input";
+}
+
+static int feed_descriptor(struct container *container, int fd, const char *name)
 {
 	g_autofree u8 *bytes = g_malloc(READ_SIZE);
 	ssize_t size;
@@ -123,30 +130,63 @@ static int feed_file(struct container *container, int fd)
 
 	if (isatty(fd))
 		return misuse("'%s' is a terminal\nreceive a recording with 'mote-host capture'",
-			      container->name);
+			      name);
 	while (!error && (size = read(fd, bytes, READ_SIZE))) {
 		if (size > 0)
 			error = feed(container, bytes, size);
 		else if (errno != EINTR)
-			error = fail(errno, "cannot read '%s': %m", container->name);
+			error = fail(errno, "cannot read '%s': %m", name);
 	}
 	return error;
 }
 
+static int feed_files(struct container *container, char *const *paths)
+{
+	int error = 0;
+
+	for (; *paths && !error; paths++) {
+		bool named = strcmp(*paths, "-") != 0;
+		int fd = named ? open(*paths, O_RDONLY | O_NOCTTY | O_CLOEXEC) : STDIN_FILENO;
+
+		if (fd < 0)
+			return fail(errno, "cannot open '%s': %m", *paths);
+		error = feed_descriptor(container, fd, name_of(*paths));
+		if (named)
+			close(fd);
+	}
+	return error;
+}
+
+int input_open_all(char *const *paths, struct input **input)
+{
+	struct container *container = container_new(name_of(paths[0]));
+
+	return finish(container, feed_files(container, paths), input);
+}
+
 int input_open(const char *path, struct input **input)
 {
-	bool named = strcmp(path, "-") != 0;
-	int fd = named ? open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC) : STDIN_FILENO;
-	struct container *container;
-	int error;
+	return input_open_all((char *[]){ (char *)path, NULL }, input);
+}
 
-	if (fd < 0)
-		return fail(errno, "cannot open '%s': %m", path);
-	container = container_new(named ? path : "standard input");
-	error = feed_file(container, fd);
-	if (named)
-		close(fd);
-	return finish(container, error, input);
+int input_read_cursor(char *const *paths, struct send_cursor *cursor)
+{
+	struct container *container = container_new(name_of(paths[0]));
+	int error = feed_files(container, paths);
+	struct scan_summary summary;
+
+	scanner_finish(container->scanner, &summary);
+	log_sort_by_offset(&container->log);
+	if (!error && summary.newer_version)
+		error = refuse_version(container->name, summary.newer_version);
+	if (!error && !log_find_cursor(&container->log, cursor))
+		error = fail(ENODATA,
+			     "no piece of 'mote send --since' begins in '%s'\n"
+			     "send again with the last cursor, or with 0",
+			     container->name);
+	g_array_unref(container->log.blocks);
+	input_close(&container->input);
+	return error;
 }
 
 int input_from_bytes(const char *name, const void *bytes, size_t size, struct input **input)
@@ -156,6 +196,12 @@ int input_from_bytes(const char *name, const void *bytes, size_t size, struct in
 	return finish(container, feed(container, bytes, size), input);
 }
 
+struct input *input_hold(struct input *input)
+{
+	container_of(input, struct container, input)->holds++;
+	return input;
+}
+
 void input_close(struct input *input)
 {
 	struct container *container;
@@ -163,6 +209,10 @@ void input_close(struct input *input)
 	if (!input)
 		return;
 	container = container_of(input, struct container, input);
+	if (container->holds--)
+		return;
+	for (size_t i = 0; i < input->nr_recordings; i++)
+		g_free(input->recordings[i].logbook);
 	g_array_unref(container->recordings);
 	g_string_chunk_free(container->payloads);
 	g_free(container->blocks);

@@ -64,6 +64,8 @@ static void note_bad_header(struct scanner *scanner, struct channel *channel,
 		scanner->summary.newer_version = header->version;
 	if (!scanner->summary.bad_header_version)
 		scanner->summary.bad_header_version = header->version;
+	if (!channel->junk.bad_header.sync)
+		channel->junk.bad_header = *header;
 	if (header->recording == channel->previous.recording &&
 	    block_is_newer(header, &channel->previous))
 		channel->junk.claimed += min(block_size(header), BLOCK_MAX);
@@ -96,7 +98,8 @@ static void search(struct scanner *scanner, struct channel *channel, bool at_end
 		int size = block_check(bytes, left, &header);
 
 		if (size > 0) {
-			deliver(scanner, channel, &header, at);
+			if (!block_is_guard(&header))
+				deliver(scanner, channel, &header, at);
 			at += size;
 			continue;
 		}

@@ -15,6 +15,7 @@ struct junk {
 	u64 claimed; /* by headers that continue the block before, and fail their checksum */
 	bool erased; /* it starts as flash is padded */
 	bool binary; /* it is more than a console's text */
+	struct block_header bad_header; /* the first that fails its checksum, or zeros */
 };
 
 struct found {
@@ -22,6 +23,9 @@ struct found {
 	const u8 *payload;
 	u64 offset;
 	struct junk before;
+	/* Where there are tiers, putting the blocks in order sets these. */
+	bool follows_overwritten; /* any blocks that are missing just before it are no damage */
+	u16 spoilt_successor; /* the size of the next of its stream, if that fails its checksum */
 };
 
 struct scan_summary {

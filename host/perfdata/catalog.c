@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "host/perfdata/catalog.h"
 
+#include "core/codec/record_swap.h"
 #include "core/event/names.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
 #include "core/tracepoint/tracepoint.h"
-#include "host/trace/tracing_data.h"
+#include "host/tracepoints/tep.h"
+#include "host/tracepoints/tracing_data.h"
 
 #define NAME_LENGTH_MAX 256
 /* Longer formats are passed over. The kernel's longest have about 12 KiB. */
@@ -14,7 +16,7 @@
 struct entry {
 	struct event event;
 	char *name;
-	GArray *ids;
+	GArray *ids; /* little-endian */
 	char *format;
 	struct tracepoint tracepoint;
 	struct tracepoint_store store;
@@ -27,6 +29,7 @@ struct catalog {
 	GTree *by_id; /* not a hash table, as a hostile file chooses the keys */
 	size_t nr_ids;
 	guint described;
+	unsigned int long_size; /* the kernel's, by its first header_page */
 };
 
 static void entry_free(void *data)
@@ -79,8 +82,9 @@ int catalog_add_ids(struct catalog *catalog, u64 index, struct cursor ids)
 			    CATALOG_IDS_MAX);
 	while (entry && ids.left >= sizeof(u64)) {
 		u64 id = take_u64(&ids);
+		u64 stored = htole64(id);
 
-		g_array_append_val(entry->ids, id);
+		g_array_append_val(entry->ids, stored);
 		g_tree_replace(catalog->by_id, g_memdup2(&id, sizeof(id)), entry);
 	}
 	return 0;
@@ -110,6 +114,8 @@ int catalog_add(struct catalog *catalog, struct cursor attr, struct cursor ids)
 	g_ptr_array_add(catalog->entries, entry);
 	event = &entry->event;
 	memcpy(&event->attr, attr.at, min(attr.left, sizeof(event->attr)));
+	if (attr.is_big != CPU_IS_BIG_ENDIAN)
+		attr_swap(&event->attr, sizeof(event->attr), attr.is_big);
 	event->attr.size = sizeof(event->attr);
 	event->leader = index;
 	event->flags = flags_of(&event->attr);
@@ -158,7 +164,8 @@ void catalog_read_groups(struct catalog *catalog, struct cursor section)
 }
 
 /* With the format, the encoder codes the event's payloads field by field. */
-static void set_format(struct entry *entry, const char *system, struct bytes text)
+static void set_format(const struct catalog *catalog, struct entry *entry, const char *system,
+		       struct bytes text)
 {
 	const char *name = entry->format = g_strndup((const char *)text.at, text.size);
 
@@ -170,6 +177,7 @@ static void set_format(struct entry *entry, const char *system, struct bytes tex
 	};
 	if (!tracepoint_parse(&entry->tracepoint, entry->format, &entry->store))
 		entry->event.layout.tracepoint = &entry->tracepoint;
+	tracepoint_set_long_size(&entry->store, catalog->long_size ?: sizeof(u64));
 	if (!entry->name && scan_literal(&name, "name: "))
 		entry->name = g_strdup_printf("%.*s:%.*s", NAME_LENGTH_MAX, system,
 					      (int)strcspn(name, "\n"), name);
@@ -183,13 +191,15 @@ static void take_tracing_file(void *context, const char *name, u32 id, struct by
 		return;
 	if (!id && g_str_has_prefix(name, "header_"))
 		stream_file(catalog->stream, name, text.at, text.size);
+	if (!id && !strcmp(name, "header_page") && text.size && !catalog->long_size)
+		catalog->long_size = long_size_of_page(text);
 	for (guint i = catalog->described; i < catalog->entries->len; i++) {
 		struct entry *entry = entry_at(catalog, i);
 		const struct perf_event_attr *attr = &entry->event.attr;
 
 		if (id && attr->type == PERF_TYPE_TRACEPOINT && attr->config == id &&
 		    !entry->format)
-			set_format(entry, name, text);
+			set_format(catalog, entry, name, text);
 	}
 }
 
@@ -233,30 +243,29 @@ void catalog_describe(struct catalog *catalog)
 }
 
 /* All events of a file have their ids in the same place. Records that perf made up have id 0. */
-static u64 id_of(const struct perf_event_header *header, const struct layout *first)
+static u64 id_of(u32 type, struct cursor body, const struct layout *first)
 {
-	const u64 *words = (const u64 *)(header + 1);
-	int count = header->size / sizeof(u64) - 1, at;
+	int count = body.left / sizeof(u64), at;
 
-	if (header->type == PERF_RECORD_SAMPLE)
+	if (type == PERF_RECORD_SAMPLE)
 		at = perf_sample_id_position(first->sample_type);
 	else
 		at = first->sample_id_all ? count - perf_trailer_id_position(first->sample_type) :
 					    -1;
-	return at >= 0 && at < count ? words[at] : 0;
+	take(&body, at < 0 ? UINT64_MAX : at * sizeof(u64));
+	return take_u64(&body);
 }
 
-const struct layout *catalog_layout(const struct catalog *catalog,
-				    const struct perf_event_header *header)
+const struct layout *catalog_layout(const struct catalog *catalog, u32 type, struct cursor body)
 {
 	const struct entry *first = entry_at(catalog, 0), *entry;
 	u64 id;
 
 	if (!first)
 		return NULL;
-	id = catalog->entries->len > 1 ? id_of(header, &first->event.layout) : 0;
+	id = catalog->entries->len > 1 ? id_of(type, body, &first->event.layout) : 0;
 	entry = id ? g_tree_lookup(catalog->by_id, &id) : first;
 	if (entry)
 		return &entry->event.layout;
-	return header->type == PERF_RECORD_SAMPLE ? NULL : &first->event.layout;
+	return type == PERF_RECORD_SAMPLE ? NULL : &first->event.layout;
 }

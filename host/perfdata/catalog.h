@@ -7,7 +7,7 @@
 
 #include "core/event/event.h"
 #include "host/perfdata/envelope.h"
-#include "host/perfdata/stream.h"
+#include "host/perfdata/stream_writer.h"
 
 /* The most ids in a file: there is one for each event on each CPU or thread. */
 #define CATALOG_IDS_MAX (1 * MIB)
@@ -31,5 +31,4 @@ void catalog_read_formats(struct catalog *catalog, struct cursor section); /* TR
 void catalog_describe(struct catalog *catalog);
 
 /* The layout of a kernel's record, or NULL if it is a sample of no known event. */
-const struct layout *catalog_layout(const struct catalog *catalog,
-				    const struct perf_event_header *header);
+const struct layout *catalog_layout(const struct catalog *catalog, u32 type, struct cursor body);

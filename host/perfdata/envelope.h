@@ -8,7 +8,7 @@
 
 #include <glib.h>
 
-#include "host/perfdata/format.h"
+#include "host/perfdata/file_layout.h"
 
 /* The NOTE_FILE names under which an import keeps what is not a record, each as a zstd frame. */
 #define FILE_PERF_HEAD	  "perf/head"
@@ -21,12 +21,18 @@
 struct envelope {
 	GByteArray *head, *tail;
 	struct perf_file_header header; /* in pipe mode, zero past its size */
+	bool is_big;  /* the byte order of head and tail. The header has this machine's. */
+	u8 long_size; /* of the words in its set of features */
 };
 
+/* It has this machine's byte order until a header is read. */
 void envelope_init(struct envelope *envelope);
 void envelope_clear(struct envelope *envelope);
 /* Fills in the header from as much of the head as there is. */
 void envelope_read_header(struct envelope *envelope);
+
+/* The reverse. */
+void envelope_write_header(struct envelope *envelope);
 
 static inline bool envelope_is_pipe(const struct envelope *envelope)
 {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "host/perfdata/features.h"
 
-void import_fact(struct stream *stream, const char *key, const char *value)
+#include "host/perfdata/other_order.h"
+
+void import_info(struct stream *stream, const char *key, const char *value)
 {
 	g_autofree char *line = g_strdup_printf("%s=%.*s", key, NOTE_DATA_MAX / 2, value);
 	size_t length = strlen(g_strdelimit(line, "\n", ' '));
@@ -18,7 +20,7 @@ static void import_command_line(struct stream *stream, struct cursor section)
 	for (u32 count = take_u32(&section); count && !section.overrun; count--)
 		g_string_append_printf(line, line->len ? " %s" : "%s",
 				       take_padded_string(&section));
-	import_fact(stream, "command", line->str);
+	import_info(stream, "command", line->str);
 }
 
 static void import_cpus(struct stream *stream, struct cursor section)
@@ -26,7 +28,7 @@ static void import_cpus(struct stream *stream, struct cursor section)
 	g_autofree char *count = g_strdup_printf("%u", take_u32(&section));
 
 	if (!section.overrun)
-		import_fact(stream, "cpus", count);
+		import_info(stream, "cpus", count);
 }
 
 static void import_build_ids(struct stream *stream, struct cursor section)
@@ -38,6 +40,8 @@ static void import_build_ids(struct stream *stream, struct cursor section)
 		size_t size = BUILD_ID_MAX;
 
 		memcpy(&entry, fixed.at, fixed.left);
+		if (fixed.is_big != CPU_IS_BIG_ENDIAN)
+			perf_header_swap(&entry.header);
 		path = take(&section, entry.header.size - sizeof(entry));
 		if (section.overrun)
 			return;
@@ -59,13 +63,13 @@ void import_feature(struct stream *stream, struct catalog *catalog, u64 feature,
 		import_build_ids(stream, section);
 		break;
 	case FEATURE_HOSTNAME:
-		import_fact(stream, "hostname", take_padded_string(&section));
+		import_info(stream, "hostname", take_padded_string(&section));
 		break;
 	case FEATURE_OSRELEASE:
-		import_fact(stream, "release", take_padded_string(&section));
+		import_info(stream, "release", take_padded_string(&section));
 		break;
 	case FEATURE_ARCH:
-		import_fact(stream, "machine", take_padded_string(&section));
+		import_info(stream, "machine", take_padded_string(&section));
 		break;
 	case FEATURE_NRCPUS:
 		import_cpus(stream, section);

@@ -3,7 +3,8 @@
 
 #include "core/lib/message.h"
 #include "host/perfdata/features.h"
-#include "host/perfdata/reader.h"
+#include "host/perfdata/other_order.h"
+#include "host/perfdata/perf_reader.h"
 
 struct import {
 	struct perf_reader *reader;
@@ -11,6 +12,7 @@ struct import {
 	struct stream *stream;
 	struct import_totals totals;
 	u64 opaque_samples;
+	struct other_order *other_order; /* NULL if the file has this machine's */
 };
 
 static void put_packed(struct import *import, const char *name, const GByteArray *bytes)
@@ -47,7 +49,9 @@ static int import_envelope(struct import *import)
 
 	if (error)
 		return error;
-	import_fact(import->stream, FACT_IMPORTED, "perf.data");
+	import_info(import->stream, INFO_IMPORTED, "perf.data");
+	if (envelope->is_big)
+		import_info(import->stream, "byte_order", "big");
 	put_packed(import, FILE_PERF_HEAD, envelope->head);
 	put_packed(import, FILE_PERF_TAIL, envelope->tail);
 
@@ -101,7 +105,8 @@ static int learn(struct import *import)
 		break;
 	case PERF_RECORD_HEADER_BUILD_ID:
 		feature = FEATURE_BUILD_ID;
-		body = (struct cursor){ (const u8 *)reader->words, reader->header.size };
+		body = (struct cursor){ (const u8 *)reader->words, reader->header.size,
+					body.is_big };
 		break;
 	case PERF_RECORD_HEADER_TRACING_DATA:
 		feature = FEATURE_TRACING_DATA;
@@ -130,9 +135,12 @@ static int import_record(struct import *import)
 			    reader->name, header->type);
 	if (header->type < PERF_RECORD_USER_TYPE_START) {
 		catalog_describe(import->catalog);
-		layout = catalog_layout(import->catalog, header);
+		layout = catalog_layout(import->catalog, header->type, perf_reader_body(reader));
 	}
-	record_parse(&record, header, layout);
+	if (import->other_order)
+		other_order_parse(import->other_order, &record, reader->words, layout);
+	else
+		record_parse(&record, (const void *)reader->words, layout);
 	stream_append(import->stream, &record);
 	if (reader->payload->len)
 		put_packed(import, FILE_PERF_PAYLOAD, reader->payload);
@@ -145,10 +153,10 @@ static int import_record(struct import *import)
 }
 
 /* The user hears of it now, and whoever reads the recording does too. */
-static void notice(struct import *import, char *text)
+static void warning(struct import *import, char *text)
 {
 	say("%s: %s", import->reader->name, text);
-	import_fact(import->stream, "notice", text);
+	import_info(import->stream, "notice", text);
 	g_free(text);
 }
 
@@ -158,15 +166,15 @@ static void finish(struct import *import)
 
 	catalog_describe(import->catalog);
 	if (import->opaque_samples)
-		notice(import,
-		       g_strdup_printf(
-			       "%llu samples fit none of the events: they are kept, but no view counts them",
-			       import->opaque_samples));
+		warning(import,
+			g_strdup_printf(
+				"%llu samples fit none of the events: they are kept, but no view counts them",
+				import->opaque_samples));
 	if (reader->defect)
-		notice(import,
-		       g_strdup_printf(
-			       "the perf.data is incomplete, as %s; %llu bytes could not be read",
-			       reader->defect, reader->unread));
+		warning(import,
+			g_strdup_printf(
+				"the perf.data is incomplete, as %s; %llu bytes could not be read",
+				reader->defect, reader->unread));
 	else
 		stream_note(import->stream, NOTE_END, import->totals.samples, import->totals.lost,
 			    "", 0);
@@ -179,6 +187,8 @@ int perfdata_import(FILE *in, const char *name, FILE *out, struct import_totals 
 
 	if (error)
 		return error;
+	if (import.reader->envelope.is_big != CPU_IS_BIG_ENDIAN)
+		import.other_order = g_new(struct other_order, 1);
 	import.stream = stream_open(out);
 	import.catalog = catalog_new(name, import.stream);
 
@@ -190,6 +200,7 @@ int perfdata_import(FILE *in, const char *name, FILE *out, struct import_totals 
 
 	import.totals.bytes = stream_close(import.stream);
 	*totals = import.totals;
+	g_free(import.other_order);
 	catalog_free(import.catalog);
 	perf_reader_close(import.reader);
 	return error;

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "host/input/input.h"
+#include "host/session/session.h"
 
 struct import_totals {
 	u64 records, samples, lost;
@@ -18,7 +18,7 @@ struct import_totals {
 int perfdata_import(FILE *in, const char *name, FILE *out, struct import_totals *totals);
 
 /*
- * Writes the file that @recording was imported from: byte for byte, except that compressed
+ * Writes the file that @session was imported from: byte for byte, except that compressed
  * records come back plain and an unfinished file comes back finished. @out need not be seekable.
  */
-int perfdata_restore(const struct input_recording *recording, const char *name, FILE *out);
+int perfdata_restore(const struct session *session, FILE *out);

@@ -5,10 +5,11 @@
 #include "core/lib/message.h"
 #include "host/perfdata/envelope.h"
 #include "host/perfdata/import.h"
-#include "host/session/reader.h"
+#include "host/perfdata/other_order.h"
+#include "host/session/record_reader.h"
 
 struct restore {
-	const char *name;
+	const struct session *session;
 	FILE *out; /* NULL in the first pass */
 	struct envelope envelope;
 	ZSTD_DStream *zstd;
@@ -17,6 +18,8 @@ struct restore {
 	u64 payload_owed; /* by the last record */
 	GArray *aux_offsets;
 	u64 bytes[RECORD_MAX / sizeof(u64)];
+	u64 payload_room[SWAP_ROOM / sizeof(u64)];
+	struct other_order other_order;
 };
 
 static int damaged(const struct restore *restore)
@@ -24,7 +27,7 @@ static int damaged(const struct restore *restore)
 	return fail(EBADMSG,
 		    "%s is damaged, and has lost part of the perf.data header that it carried\n"
 		    "import that file again",
-		    restore->name);
+		    restore->session->path);
 }
 
 static void put_data(struct restore *restore, const void *bytes, size_t size)
@@ -42,7 +45,7 @@ static void put_payload(struct restore *restore, const void *bytes, size_t size)
 }
 
 /* Zeros stand in for a payload that damage took, so that the later records stay readable. */
-static void settle_payload(struct restore *restore)
+static void finish_payload(struct restore *restore)
 {
 	static const u8 zeros[4 * KIB];
 
@@ -90,6 +93,21 @@ static int take_file(struct restore *restore, const struct note *note, size_t si
 	return 0;
 }
 
+/* The decoder leaves a payload little-endian. */
+static size_t synthesize(struct restore *restore, struct record record)
+{
+	const struct session *session = restore->session;
+	bool is_big = restore->envelope.is_big;
+
+	if (is_big && record_is_sample(&record) && record.layout->event < session->nr_events)
+		record_swap_payload(&record,
+				    session->events[record.layout->event].layout.tracepoint,
+				    restore->payload_room, false);
+	if (is_big == CPU_IS_BIG_ENDIAN)
+		return record_synthesize(&record, restore->bytes);
+	return other_order_synthesize(&restore->other_order, record, restore->bytes);
+}
+
 static int take_record(void *context, struct record *record)
 {
 	struct restore *restore = context;
@@ -100,32 +118,34 @@ static int take_record(void *context, struct record *record)
 	if (note)
 		return record->type == NOTE_FILE ? take_file(restore, note, size) : 0;
 
-	settle_payload(restore);
+	finish_payload(restore);
 	if (record->type == PERF_RECORD_AUXTRACE && !restore->out) {
 		u64 offset = restore->envelope.head->len + restore->data_size;
 
 		g_array_append_val(restore->aux_offsets, offset);
 	}
-	size = restore->out ? record_synthesize(record, restore->bytes) : record_size(record);
+	size = restore->out ? synthesize(restore, *record) : record_size(record);
 	put_data(restore, restore->bytes, size);
 	restore->payload_owed = perf_payload_size(
-		record->type, (struct cursor){ record->body.at, record->body.size });
+		record->type,
+		(struct cursor){ record->body.at, record->body.size, CPU_IS_BIG_ENDIAN });
 	return restore->payload_owed > PERF_PART_MAX ? damaged(restore) : 0;
 }
 
-static int pass(struct restore *restore, const struct input_recording *recording)
+static int pass(struct restore *restore)
 {
-	int error = read_recording(recording, "exporting", take_record, restore);
+	int error = read_recording(session_recording(restore->session), "exporting", take_record,
+				   restore);
 
 	if (!error)
-		settle_payload(restore);
+		finish_payload(restore);
 	return error;
 }
 
-static int write_file(struct restore *restore, const struct input_recording *recording, FILE *out)
+static int write_file(struct restore *restore, FILE *out)
 {
 	struct envelope *envelope = &restore->envelope;
-	int error = pass(restore, recording);
+	int error = pass(restore);
 
 	if (error)
 		return error;
@@ -138,22 +158,22 @@ static int write_file(struct restore *restore, const struct input_recording *rec
 
 	restore->out = out;
 	fwrite(envelope->head->data, 1, envelope->head->len, out);
-	error = pass(restore, recording);
+	error = pass(restore);
 	fwrite(envelope->tail->data, 1, envelope->tail->len, out);
 	return error;
 }
 
-int perfdata_restore(const struct input_recording *recording, const char *name, FILE *out)
+int perfdata_restore(const struct session *session, FILE *out)
 {
 	g_autofree struct restore *restore = g_new0(struct restore, 1);
 	g_autoptr(GArray) aux_offsets = g_array_new(false, false, sizeof(u64));
 	int error;
 
-	restore->name = name;
+	restore->session = session;
 	restore->aux_offsets = aux_offsets;
 	restore->zstd = ZSTD_createDStream();
 	envelope_init(&restore->envelope);
-	error = write_file(restore, recording, out);
+	error = write_file(restore, out);
 	envelope_clear(&restore->envelope);
 	ZSTD_freeDStream(restore->zstd);
 	return error;

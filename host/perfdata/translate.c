@@ -4,8 +4,8 @@
 
 #include "core/lib/message.h"
 #include "host/perfdata/data_maps.h"
-#include "host/perfdata/events.h"
-#include "host/session/replay.h"
+#include "host/perfdata/event_ids.h"
+#include "host/session/session_replay.h"
 
 #define RECORDS_PER_ROUND	 4096
 #define RECORD_SIZE_MAX		 (RECORD_MAX - sizeof(u64))
@@ -19,12 +19,11 @@ struct translation {
 	struct perf_file_event *events; /* by index in the recording */
 	FILE *out;			/* NULL in the first pass */
 	u64 records, dropped;
-	u64 thinning;
 	bool copies_stacks, lacks_files;
 	bool names_kernel; /* by KSYMBOL records, in place of its mappings */
-	bool *named;	   /* for each kernel symbol: perf has been told of it */
+	bool *named;	   /* for each kernel symbol: its record has been written */
 
-	/* A sample waits for its hits, which say whether the filters want it. */
+	/* A sample waits for its occurrences, which say whether the filters want it. */
 	size_t held_size;
 	bool refused, wanted;
 	u64 held[RECORD_MAX / sizeof(u64)];
@@ -187,7 +186,7 @@ static void hold_sample(struct translation *t, struct record record)
 	if (!(record.layout->sample_type & PERF_SAMPLE_PERIOD))
 		record.sample.period = event->attr.freq ? 1 : event->attr.sample_period;
 	if (event->event->flags & NOTE_EVENT_PROFILE)
-		record.sample.period *= t->thinning;
+		record.sample.period *= t->session->thinning;
 	perf_events_learn_group(t->file.events, event, &record.sample);
 	perf_event_adopt(event, &record);
 	trim_stack(&record);
@@ -212,9 +211,8 @@ static void take_note(struct translation *t, u32 type, const struct note *note)
 {
 	struct lost_body lost = { perf_event_own_id(t->file.events->pdata[0]) };
 
-	if (type == NOTE_THINNING)
-		t->thinning = max(note->a, 1);
-	if (type != NOTE_LOSS || note->b == LOSS_NAMES)
+	if (type != NOTE_LOSS || t->session->is_repeat || note->b == LOSS_NAMES ||
+	    note->b > LOSS_DAMAGE || !period_holds(t->session->period, t->session->time))
 		return;
 	lost.count = note->b == LOSS_DAMAGE ? 0 : note->a;
 	put_made_up(t, PERF_RECORD_LOST, &lost, sizeof(lost));
@@ -234,7 +232,7 @@ static int take_record(void *context, const struct record *record)
 		hold_sample(t, *record);
 	else if (t->names_kernel && maps_kernel(record))
 		put_kernel_map(t, *record);
-	else if (record->layout && record->type && record->type <= PERF_RECORD_AUX_OUTPUT_HW_ID)
+	else if (record->layout && record->type && record->type <= PERF_RECORD_CALLCHAIN_DEFERRED)
 		put_side_band(t, *record);
 	else if (record->type == PERF_RECORD_FINISHED_INIT)
 		put_record(t, &(struct perf_event_header){ record->type, 0, sizeof(u64) },
@@ -246,22 +244,22 @@ static int take_record(void *context, const struct record *record)
 	return 0;
 }
 
-static int take_hit(void *context, const struct hit *hit)
+static int take_occurrence(void *context, const struct occurrence *occurrence)
 {
 	struct translation *t = context;
 
-	*(hit->wanted ? &t->wanted : &t->refused) = true;
+	*(occurrence->wanted ? &t->wanted : &t->refused) = true;
 	return 0;
 }
 
 static int pass(struct translation *t)
 {
-	const struct replay replay = { take_record, take_hit, t, .unwanted_hits = true };
+	const struct replay replay = { take_record, take_occurrence, t,
+				       .unwanted_occurrences = true, .repeats = true };
 	g_autofree bool *named = g_new0(bool, t->session->kernel_symbols->len);
 	int error;
 
 	t->named = named;
-	t->thinning = 1;
 	t->records = t->dropped = t->file.data_size = 0;
 	/* To perf, a file with no records at all is one that was never finished. */
 	put_bytes(t, &(struct perf_event_header){ PERF_RECORD_FINISHED_ROUND, 0, sizeof(u64) },

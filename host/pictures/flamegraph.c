@@ -1,162 +1,74 @@
 // SPDX-License-Identifier: MIT
 #include "host/pictures/flamegraph.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/lib/message.h"
-#include "host/export/numbering.h"
-#include "host/pictures/flames.h"
-#include "host/pictures/page.h"
+#include "host/pictures/flame_svg.h"
 #include "host/registry.h"
+#include "host/sched/wall.h"
 #include "host/session/outfile.h"
+
+/* For each of the tree, its inverse and the still picture of an SVG file: under 10 MB in all. */
+#define PART_SIZE_MAX 3000000
 
 WEB_FILE(flamegraph_html, "flamegraph.html");
 WEB_FILE(flamegraph_css, "flamegraph.css");
-WEB_FILE(flamegraph_tree_js, "flamegraph-tree.js");
+WEB_FILE(flame_tree_js, "flame-tree.js");
+WEB_FILE(flame_draw_js, "flame-draw.js");
 WEB_FILE(flamegraph_js, "flamegraph.js");
 
 static const struct page page = {
 	flamegraph_html,
 	flamegraph_css,
-	(const char *const[]){ flamegraph_tree_js, flamegraph_js, NULL },
+	(const char *const[]){ flame_tree_js, flame_draw_js, flamegraph_js, NULL },
 };
 
-/* As many as web/flamegraph.css has, of each kind of frame and of each direction of change. */
-#define SHADES 4
-
-/* The still picture of an SVG file, in pixels. */
-enum {
-	WIDTH = 1200,
-	MARGIN = 10,
-	TOP = 44,
-	ROW = 18,
-	CHARACTER = 7,
-	INSET = 4,
-	BASELINE = 13
-};
-#define NARROWEST 0.2
-
-/* By name, so that a function has the same colour everywhere and in every picture. */
-static unsigned int shade_of(const struct flame *flame)
+/*
+ * The page inverts a whole tree itself. A folded one has lost its leaves, and with them a function
+ * that is hot through many narrow stacks, so its inverse is made from the profile too.
+ */
+static json_t *inverse_of(const struct flames *upright)
 {
-	return g_str_hash(flame->name) % SHADES;
-}
+	struct flames flames = { upright->event, upright->before, true, upright->ignores_files };
+	json_t *tree;
 
-/* Each label is [name, file, class]. Each node is label, depth, weight, samples, before. */
-static json_t *describe(const struct flamegraph *graph, const GArray *flames)
-{
-	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-	json_t *labels = json_array(), *nodes = json_array();
-
-	for (guint i = 0; i < flames->len; i++) {
-		const struct flame *flame = &g_array_index(flames, struct flame, i);
-		const struct frame *frame = flame->frame;
-		const char class[] = { flame->kind, '0' + shade_of(flame), '\0' };
-		unsigned int label;
-
-		if (number_key(numbers, frame ?: (const void *)flame->name, &label))
-			json_array_append_new(labels,
-					      json_pack("[sss]", flame->name,
-							frame ? frame->object->name : "", class));
-		json_array_append_new(nodes, json_integer(label - 1));
-		json_array_append_new(nodes, json_integer(flame->depth));
-		json_array_append_new(nodes, json_integer(flame->weight));
-		json_array_append_new(nodes, json_integer(flame->samples));
-		json_array_append_new(nodes, json_integer(flame->before));
-	}
-	return json_pack("{so ss sb sb sb so so}", "title", page_string(graph->title), "event",
-			 graph->event->name, "nanoseconds", graph->event->nanoseconds,
-			 "differential", !!graph->before, "inverted", graph->inverted, "labels",
-			 labels, "nodes", nodes);
-}
-
-static double share(u64 part, u64 whole)
-{
-	return whole ? (double)part / whole : 0;
-}
-
-/* The same scale as changeClass() in web/flamegraph.js. */
-static void put_change_class(FILE *out, double now, double then)
-{
-	int level = (int)ceil(fabs(now - then) / fmax(now, then) * (SHADES + 1)) - 2;
-
-	if (level < 0)
-		fputs("same", out);
-	else
-		fprintf(out, "%s%d", now > then ? "up" : "down", level);
-}
-
-static void put_flame(FILE *out, const struct flame *flame, const struct flame *root, double x,
-		      int y)
-{
-	double now = share(flame->weight, root->weight), width = now * (WIDTH - 2 * MARGIN);
-
-	fputs("<g><title>", out);
-	page_put_text(out, flame->name, SIZE_MAX);
-	fprintf(out, " (%llu samples, %.2f%%)</title><rect class=\"", flame->samples, 100 * now);
-	if (root->before)
-		put_change_class(out, now, share(flame->before, root->before));
-	else
-		fprintf(out, "%c%u", flame->kind, shade_of(flame));
-	fprintf(out, "\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"2\"/>", x, y, width,
-		ROW - 1);
-	if (width > INSET + 3 * CHARACTER) {
-		fprintf(out, "<text x=\"%.1f\" y=\"%d\">", x + INSET, y + BASELINE);
-		page_put_text(out, flame->name, (size_t)(width - INSET) / CHARACTER);
-		fputs("</text>", out);
-	}
-	fputs("</g>\n", out);
-}
-
-static bool is_visible(const struct flame *flame, const struct flame *root)
-{
-	return share(flame->weight, root->weight) * WIDTH >= NARROWEST;
-}
-
-static void write_svg(FILE *out, const char *title, const GArray *flames, const json_t *data)
-{
-	const struct flame *root = (const struct flame *)flames->data, *end = root + flames->len;
-	g_autofree u64 *offsets = g_new0(u64, flames->len + 1); /* by depth, of the next flame */
-	unsigned int deepest = 0;
-	int height;
-
-	for (const struct flame *flame = root; flame < end; flame++)
-		if (is_visible(flame, root))
-			deepest = max(deepest, flame->depth);
-	height = TOP + (deepest + 1) * ROW + MARGIN;
-
-	page_begin_svg(out, &page, title, WIDTH, height);
-	fprintf(out, "<rect class=\"paper\" width=\"%d\" height=\"%d\"/>\n", WIDTH, height);
-	fprintf(out, "<text class=\"heading\" x=\"%d\" y=\"%d\">", MARGIN, TOP - ROW);
-	page_put_text(out, json_string_value(json_object_get(data, "title")), SIZE_MAX);
-	fputs("</text>\n", out);
-	for (const struct flame *flame = root; flame < end; flame++) {
-		u64 offset = offsets[flame->depth + 1] = offsets[flame->depth];
-
-		offsets[flame->depth] += flame->weight;
-		if (is_visible(flame, root))
-			put_flame(out, flame, root,
-				  MARGIN + share(offset, root->weight) * (WIDTH - 2 * MARGIN),
-				  TOP + (deepest - flame->depth) * ROW);
-	}
-	page_end_svg(out, &page, data);
+	if (!upright->least)
+		return json_null();
+	flames_build(&flames, PART_SIZE_MAX);
+	tree = flames_as_json(&flames);
+	flames_clear(&flames);
+	return tree;
 }
 
 void flamegraph_write(const struct flamegraph *graph, const char *path, FILE *out)
 {
-	g_autoptr(GArray) flames = flames_build(graph->event, graph->before);
-	json_t *data = describe(graph, flames);
+	struct flames flames = { graph->event, graph->before, false, graph->ignores_files };
 	const char *suffix = strrchr(path, '.');
+	g_autofree char *folding = NULL;
+	json_auto_t *data = NULL;
 
+	flames_build(&flames, PART_SIZE_MAX);
+	folding = flames_describe_folding(&flames);
+	data = page_data_new(graph->title);
+	if (folding) {
+		say("%s\nto see them, pick a part with --comm, --pid or --time", folding);
+		json_array_insert_new(json_object_get(data, "notes"), 0, json_string(folding));
+	}
+	json_object_update_new(data,
+			       json_pack("{ss sb sb sb so so}", "event", graph->event->name,
+					 "nanoseconds", graph->event->nanoseconds, "differential",
+					 !!graph->before, "inverted", graph->inverted, "inverse",
+					 inverse_of(&flames), "tree", flames_as_json(&flames)));
 	if (suffix && !g_ascii_strcasecmp(suffix, ".svg"))
-		write_svg(out, graph->title, flames, data);
+		flame_svg_write(out, &page, data, &flames, PART_SIZE_MAX);
 	else
-		page_write_html(out, &page, graph->title, data);
-	json_decref(data);
+		page_write_html(out, &page, data);
+	flames_clear(&flames);
 }
 
 static struct flamegraph settings;
+static bool wall;
 static const char *output = "flamegraph.html";
 
 static const struct option_entry options[] = {
@@ -166,13 +78,14 @@ static const struct option_entry options[] = {
 	       "the heading (default: the file's name)"),
 	OPTION(FLAG, "", "inverted", "", &settings.inverted,
 	       "open with the hottest functions on top and their callers below"),
+	OPTION(FLAG, NEWER, "wall", "", &wall, WALL_HELP),
 	OPTION_END,
 };
 
 static int run(int argc, char **argv)
 {
 	g_autoptr(profile_t) profile = profile_new(PROFILE_COMM);
-	int error = profile_add_files(profile, argc, argv);
+	int error = sessions_of_arguments(argc, argv, wall ? wall_take : profile_take, profile);
 	g_autofree char *title = NULL;
 	FILE *out;
 

@@ -11,7 +11,8 @@ struct flamegraph {
 	const struct profile_event *event; /* summed with at least PROFILE_COMM */
 	/* Optional. Frames are then coloured by how their share has changed since this profile. */
 	const struct profile_event *before;
-	bool inverted; /* it opens with the leaves as roots */
+	bool inverted;	    /* it opens with the leaves as roots */
+	bool ignores_files; /* functions of one name are one */
 };
 
 /* Writes SVG if @path, which only names @out, ends in .svg, and HTML otherwise. */

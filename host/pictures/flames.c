@@ -1,109 +1,205 @@
 // SPDX-License-Identifier: MIT
-/* Sorted by their names, the stacks that share a node are neighbours: no lookup is needed. */
+/*
+ * A node's weight is known once its last path has passed. If it is too narrow then, it is still at
+ * the end of the array with its descendants, and is cut off. So the array holds little more than
+ * what is kept, and the least share that fits is found by trying again.
+ */
 #include "host/pictures/flames.h"
 
-#include <string.h>
+#include <math.h>
+
+#include "host/export/numbering.h"
+#include "host/pictures/flame_paths.h"
+#include "host/pictures/web_page.h"
+#include "host/symbols/intern.h"
 
 #define DEPTH_MAX (STACK_DEPTH_MAX + 3) /* the root, the task and the mark of a cut stack */
+/* The most bytes in the JSON: of a node's five numbers, and around a label's two texts. */
+#define NODE_SIZE  74
+#define LABEL_SIZE 13
+#define LEAST_STEP 1.5
 
-struct path {
-	const struct profile_entry *entry;
-	bool before;
+DEFINE_BYTES_KEY(label, sizeof(struct flame_label))
+
+struct building {
+	struct flames *flames;
+	GHashTable *labels; /* the set of those that are kept */
+	size_t size;	    /* of the JSON for all that is kept */
+	unsigned int nr_open;
+	struct open_node {
+		guint number;
+		struct flame folded; /* its children that were too narrow */
+	} open[DEPTH_MAX];
 };
 
-static unsigned int path_depth(const struct path *path)
+static struct flame *node_at(const struct flames *flames, guint number)
 {
-	const struct stack *stack = path->entry->stack;
-
-	return 1 + (stack->end != STACK_WHOLE) + stack->depth;
+	return &g_array_index(flames->nodes, struct flame, number);
 }
 
-static enum flame_kind kind_of(const struct frame *frame)
+static const struct flame_path *path_at(const struct flames *flames, guint number)
 {
-	if (frame->kernel)
-		return FLAME_KERNEL;
-	if (!frame->named)
-		return FLAME_UNNAMED;
-	return frame->inlined ? FLAME_INLINED : FLAME_USER;
+	return &g_array_index(flames->paths, struct flame_path, number);
 }
 
-/* The node at @depth, from 1 to path_depth(), without its weights. */
-static struct flame path_step(const struct path *path, unsigned int depth)
+static void add_weights(struct flame *sum, const struct flame *more)
 {
-	const struct stack *stack = path->entry->stack;
-	unsigned int from_leaf = path_depth(path) - depth;
-	const struct frame *frame;
-
-	if (depth == 1)
-		return (struct flame){ path->entry->comm ?: "all tasks", NULL, FLAME_TASK, depth };
-	if (from_leaf == stack->depth)
-		return (struct flame){ STACK_CUT_NAME, NULL, FLAME_UNNAMED, depth };
-	frame = stack->frames[from_leaf];
-	return (struct flame){ frame->function, frame, kind_of(frame), depth };
+	sum->weight += more->weight;
+	sum->samples += more->samples;
+	sum->before += more->before;
 }
 
-/* Returns the order of two paths, and sets @shared to the depth down to which they agree. */
-static int compare(const struct path *a, const struct path *b, unsigned int *shared)
+static void open_node(struct building *building, struct flame_label label, u32 path)
 {
-	for (*shared = 0; *shared < min(path_depth(a), path_depth(b)); ++*shared) {
-		struct flame x = path_step(a, *shared + 1), y = path_step(b, *shared + 1);
-		int order = x.name == y.name ? 0 : strcmp(x.name, y.name);
+	struct flame flame = { label, .depth = building->nr_open, .first_path = path };
 
-		order = order ?: (x.kind == FLAME_KERNEL) - (y.kind == FLAME_KERNEL);
-		if (order)
-			return order;
+	building->open[building->nr_open++] = (struct open_node){ building->flames->nodes->len };
+	g_array_append_val(building->flames->nodes, flame);
+}
+
+static bool is_narrow(const struct flames *flames, const struct flame *flame)
+{
+	u64 before = flames->before ? flames->before->period : 0;
+
+	return flame->depth && fmax(flame_share(flame->weight, flames->event->period),
+				    flame_share(flame->before, before)) < flames->least;
+}
+
+static void count_size(struct building *building, const struct flame_label *label)
+{
+	building->size += NODE_SIZE;
+	if (g_hash_table_contains(building->labels, label))
+		return;
+	g_hash_table_add(building->labels, g_memdup2(label, sizeof(*label)));
+	building->size += LABEL_SIZE + page_text_size(label->name) + page_text_size(label->file);
+}
+
+static void close_node(struct building *building, u32 end_path)
+{
+	static const struct flame_label folded = { FLAME_FOLDED_NAME, "", FLAME_FOLDED };
+	struct open_node *open = &building->open[--building->nr_open];
+	struct flames *flames = building->flames;
+	struct flame *flame = node_at(flames, open->number);
+
+	if (flame->depth)
+		add_weights(node_at(flames, open[-1].number), flame);
+	if (is_narrow(flames, flame)) {
+		add_weights(&open[-1].folded, flame);
+		open[-1].folded.depth = flame->depth;
+		g_array_set_size(flames->nodes, open->number);
+		return;
 	}
-	return (int)path_depth(a) - (int)path_depth(b);
+	flame->end_path = end_path;
+	count_size(building, &flame->label);
+	if (!open->folded.depth)
+		return;
+	open->folded.label = folded;
+	open->folded.first_path = flame->first_path;
+	open->folded.end_path = end_path;
+	count_size(building, &folded);
+	g_array_append_val(flames->nodes, open->folded);
 }
 
-static int compare_paths(const void *a, const void *b)
+static void add_path(struct building *building, u32 number)
 {
-	unsigned int shared;
+	const struct flames *flames = building->flames;
+	const struct flame_path *path = path_at(flames, number);
+	const struct profile_entry *entry = path->entry;
 
-	return compare(a, b, &shared);
+	while (building->nr_open > path->shared + 1)
+		close_node(building, number);
+	while (building->nr_open <= flame_path_depth(path))
+		open_node(building, flame_path_label(flames, path, building->nr_open), number);
+	add_weights(node_at(flames, building->open[building->nr_open - 1].number),
+		    path->is_before ?
+			    &(struct flame){ .before = entry->period } :
+			    &(struct flame){ .weight = entry->period, .samples = entry->samples });
 }
 
-static void add_paths(GArray *paths, const struct profile_event *event, bool before)
+static bool fits(struct flames *flames, size_t room)
 {
-	for (guint i = 0; event && i < event->entries->len; i++)
-		g_array_append_vals(paths, &(struct path){ event->entries->pdata[i], before }, 1);
+	g_autoptr(GHashTable) labels = g_hash_table_new_full(label_hash, label_equal, g_free, NULL);
+	g_autofree struct building *building = g_new0(struct building, 1);
+
+	building->flames = flames;
+	building->labels = labels;
+	g_array_set_size(flames->nodes, 0);
+	open_node(building, (struct flame_label){ "all", "", FLAME_TASK }, 0);
+	for (u32 i = 0; i < flames->paths->len && building->size <= room; i++)
+		add_path(building, i);
+	while (building->nr_open)
+		close_node(building, flames->paths->len);
+	return building->size <= room;
 }
 
-static void add_weight(struct flame *flame, const struct path *path)
+void flames_build(struct flames *flames, size_t room)
 {
-	if (path->before) {
-		flame->before += path->entry->period;
-	} else {
-		flame->weight += path->entry->period;
-		flame->samples += path->entry->samples;
+	u64 samples = max(flames->event->samples, flames->before ? flames->before->samples : 1);
+
+	if (!flames->nodes) {
+		flames->nodes = g_array_new(false, false, sizeof(struct flame));
+		flame_paths_sort(flames);
 	}
+	while (!fits(flames, room))
+		flames->least = fmax(flames->least, 1.0 / (double)max(samples, 1)) * LEAST_STEP;
 }
 
-GArray *flames_build(const struct profile_event *event, const struct profile_event *before)
+void flames_clear(struct flames *flames)
 {
-	g_autoptr(GArray) paths = g_array_new(false, false, sizeof(struct path));
-	GArray *flames = g_array_new(false, false, sizeof(struct flame));
-	guint open[DEPTH_MAX] = { 0 }; /* the nodes of the last path, by depth */
+	g_clear_pointer(&flames->nodes, g_array_unref);
+	g_clear_pointer(&flames->paths, g_array_unref);
+	g_clear_pointer(&flames->shared_names, g_hash_table_unref);
+}
 
-	add_paths(paths, event, false);
-	add_paths(paths, before, true);
-	g_array_sort(paths, compare_paths);
+/* A folded node comes after its siblings, and takes the paths that they have left at its parent. */
+u32 *flames_path_ends(const struct flames *flames)
+{
+	u32 *ends = g_new0(u32, flames->paths->len);
 
-	g_array_append_vals(flames, &(struct flame){ "all", NULL, FLAME_TASK }, 1);
-	for (guint i = 0; i < paths->len; i++) {
-		const struct path *path = &g_array_index(paths, struct path, i);
-		unsigned int shared = 0;
+	for (u32 number = 1; number < flames->nodes->len; number++) {
+		const struct flame *flame = node_at(flames, number);
 
-		if (i)
-			compare(path - 1, path, &shared);
-		for (unsigned int depth = shared + 1; depth <= path_depth(path); depth++) {
-			struct flame flame = path_step(path, depth);
-
-			open[depth] = flames->len;
-			g_array_append_val(flames, flame);
-		}
-		for (unsigned int depth = 0; depth <= path_depth(path); depth++)
-			add_weight(&g_array_index(flames, struct flame, open[depth]), path);
+		for (u32 i = flame->first_path; i < flame->end_path; i++)
+			if (node_at(flames, ends[i])->depth < flame->depth &&
+			    flame->depth <= flame_path_depth(path_at(flames, i)))
+				ends[i] = number;
 	}
-	return flames;
+	return ends;
+}
+
+/* The nodes are one string, as a JSON value for each number would take ten times the memory. */
+json_t *flames_as_json(const struct flames *flames)
+{
+	g_autoptr(GHashTable) numbers = g_hash_table_new(label_hash, label_equal);
+	g_autoptr(GString) nodes = g_string_new(NULL);
+	json_t *labels = json_array();
+
+	for (guint i = 0; i < flames->nodes->len; i++) {
+		const struct flame *flame = node_at(flames, i);
+		const struct flame_label *label = &flame->label;
+		const char class[] = { (char)label->kind, (char)('0' + flame_shade(label)), '\0' };
+		unsigned int number;
+
+		if (number_key(numbers, label, &number))
+			json_array_append_new(labels,
+					      json_pack("[sss]", label->name, label->file, class));
+		g_string_append_printf(nodes, "%s%u,%u,%llu,%llu,%llu", i ? " " : "", number - 1,
+				       flame->depth, flame->weight, flame->samples, flame->before);
+	}
+	return json_pack("{so ss}", "labels", labels, "nodes", nodes->str);
+}
+
+char *flames_describe_folding(const struct flames *flames)
+{
+	u64 folded = 0;
+
+	if (!flames->least)
+		return NULL;
+	for (guint i = 0; i < flames->nodes->len; i++)
+		if (node_at(flames, i)->label.kind == FLAME_FOLDED)
+			folded += node_at(flames, i)->weight;
+	return g_strdup_printf("frames under %.2g%% of the whole are folded into " FLAME_FOLDED_NAME
+			       ", where %.3g%% of it ends",
+			       fmin(100 * flames->least, 99),
+			       100 * flame_share(folded, flames->event->period));
 }

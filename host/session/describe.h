@@ -2,7 +2,7 @@
 /* For the table of record types: the text for what a list of fixed fields cannot say. */
 #pragma once
 
-#include "host/session/sideband.h"
+#include "host/session/record_types.h"
 
 typedef void describe_fn(struct session *session, const struct record *record, GString *text);
 

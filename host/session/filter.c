@@ -6,6 +6,7 @@
 
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
+#include "host/session/provenance.h"
 #include "host/session/timespan.h"
 
 #define EVENTS_IN_MESSAGE 600
@@ -26,6 +27,7 @@ static int add_ranges(GArray **ranges, const char *option, const char *text)
 	const char *cursor = text;
 	struct id_range range;
 
+	provenance_add_filter(option, text);
 	if (!*ranges)
 		*ranges = g_array_new(false, false, sizeof(range));
 	do {
@@ -43,6 +45,7 @@ static int add_patterns(GPtrArray **patterns, const char *option, const char *te
 {
 	bool in_terms = false;
 
+	provenance_add_filter(option, text);
 	if (!*patterns)
 		*patterns = g_ptr_array_new();
 	for (const char *start = text, *at = text;; at++) {
@@ -61,6 +64,7 @@ static int add_patterns(GPtrArray **patterns, const char *option, const char *te
 
 static int set_time(const char *text)
 {
+	provenance_add_filter("time", text);
 	return timespan_parse(&span, text);
 }
 
@@ -111,10 +115,20 @@ const struct option_entry gate_options[] = {
 	OPTION_END,
 };
 
+bool filter_has_time(void)
+{
+	return span.start.anchor || span.end.anchor;
+}
+
+bool filter_has_tasks(void)
+{
+	return pids || tids || comms;
+}
+
 bool filters_given(void)
 {
-	return pids || tids || cpus || comms || event_patterns || span.start.anchor ||
-	       span.end.anchor || gate.switch_on || gate.switch_off || max_events;
+	return filter_has_tasks() || cpus || event_patterns || filter_has_time() ||
+	       gate.switch_on || gate.switch_off || max_events || selection_has_period();
 }
 
 static bool is_in(const GArray *ranges, u32 id)
@@ -143,9 +157,15 @@ static bool admits_comm(const char *comm)
 
 void filter_time_range(const struct session *session, u64 *first, u64 *last)
 {
-	*first = session->totals.first_time;
-	*last = session->totals.last_time;
-	timespan_apply(&span, first, last);
+	struct period times = { session->totals.first_time, session->totals.last_time };
+
+	/* --time counts from the ends of the period. */
+	times = period_overlap(times, session->period);
+	times.last = max(times.first, times.last);
+	timespan_apply(&span, &times.first, &times.last);
+	times = period_overlap(times, session->period);
+	*first = times.first;
+	*last = times.last;
 }
 
 bool filter_admits(const struct session *session, u64 time, const struct task *task, u32 cpu)
@@ -199,11 +219,26 @@ static int choose_events(struct filter *filter, const struct session *session)
 	return 0;
 }
 
+static void add_gate_to_provenance(void)
+{
+	g_autofree char *number = g_strdup_printf("%llu", max_events);
+
+	if (gate.switch_on)
+		provenance_add_filter("switch-on", gate.switch_on);
+	if (gate.switch_off)
+		provenance_add_filter("switch-off", gate.switch_off);
+	if (gate.show_switches)
+		provenance_add_filter("show-on-off-events", NULL);
+	if (max_events)
+		provenance_add_filter("max-events", number);
+}
+
 int filter_init(struct filter *filter, const struct session *session)
 {
 	int error = 0;
 
 	*filter = (struct filter){ .gate = gate };
+	add_gate_to_provenance();
 	if (cpus && session->totals.samples && !session_has_field(session, PERF_SAMPLE_CPU))
 		return fail(ENODATA,
 			    "--cpu: the samples of '%s' do not say on which CPU they were taken\n"
@@ -227,12 +262,14 @@ bool filter_is_exhausted(const struct filter *filter)
 }
 
 /* The gate comes first, so that it switches on events and tasks that a filter hides. */
-bool filter_wants(struct filter *filter, const struct hit *hit)
+bool filter_wants(struct filter *filter, struct occurrence *occurrence)
 {
-	if (!gate_admit(&filter->gate, hit->event) || filter_is_exhausted(filter) ||
-	    (filter->events && !filter->events[hit->event->layout.event]) ||
-	    (cpus && hit->cpu == UNKNOWN_ID) ||
-	    !filter_admits(hit->session, hit->time, hit->task, hit->cpu))
+	occurrence->gated = !gate_admit(&filter->gate, occurrence->event) ||
+			    filter_is_exhausted(filter) ||
+			    (filter->events && !filter->events[occurrence->event->layout.event]);
+	if (occurrence->gated || (cpus && occurrence->cpu == UNKNOWN_ID) ||
+	    !filter_admits(occurrence->session, occurrence->time, occurrence->task,
+			   occurrence->cpu))
 		return false;
 	filter->passed++;
 	return true;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "host/session/machine.h"
 
-#include "host/symbols/keep.h"
+#include "host/symbols/intern.h"
 
 #define LINE_SIZE 64
 
@@ -19,23 +19,21 @@ struct named {
 
 static bool was_made_here(const struct session *session)
 {
-	const char *boot_id = session_fact(session, "boot_id");
+	const char *boot_id = session_info(session, "boot_id");
 	g_autofree char *own = NULL;
 
 	if (!boot_id)
-		return !g_strcmp0(session_fact(session, "hostname"), g_get_host_name());
+		return !g_strcmp0(session_info(session, "hostname"), g_get_host_name());
 	return g_file_get_contents("/proc/sys/kernel/random/boot_id", &own, NULL, NULL) &&
 	       g_str_equal(g_strchomp(own), boot_id);
 }
 
-void machine_reset(struct session *session)
+static struct machine *machine_new(const struct session *session)
 {
-	const char *name = session_fact(session, "machine");
+	const char *name = session_info(session, "machine");
+	struct machine *machine = g_new(struct machine, 1);
 
-	machine_free(session);
-	session->time = session->offset = 0;
-	session->machine = g_new(struct machine, 1);
-	*session->machine = (struct machine){
+	*machine = (struct machine){
 		.abi = name ? arch_find(name) : NULL,
 		.kernel = kernel_new(session->kernel_symbols),
 		.vdsos = { image_of_vdso(session_file(session, "vdso")),
@@ -46,14 +44,11 @@ void machine_reset(struct session *session)
 		.patches = number_table_new(g_free),
 		.aux_events = number_table_new(g_free),
 	};
+	return machine;
 }
 
-void machine_free(struct session *session)
+static void free_one(struct machine *machine)
 {
-	struct machine *machine = g_steal_pointer(&session->machine);
-
-	if (!machine)
-		return;
 	keep_account(-machine->accounted);
 	kernel_free(machine->kernel);
 	g_hash_table_unref(machine->threads);
@@ -61,6 +56,29 @@ void machine_free(struct session *session)
 	g_hash_table_unref(machine->patches);
 	g_hash_table_unref(machine->aux_events);
 	g_free(machine);
+}
+
+void machine_free(struct session *session)
+{
+	g_clear_pointer(&session->machine, free_one);
+	g_clear_pointer(&session->logbook_machine, free_one);
+}
+
+void machine_reset(struct session *session)
+{
+	machine_free(session);
+	session->time = session->offset = 0;
+	session->machine = machine_new(session);
+	if (session_recording(session)->logbook)
+		session->logbook_machine = machine_new(session);
+}
+
+void machine_swap(struct session *session)
+{
+	struct machine *machine = session->machine;
+
+	session->machine = session->logbook_machine;
+	session->logbook_machine = machine;
 }
 
 void *machine_entry(struct machine *machine, GHashTable *table, u64 key, size_t size)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * For this folder alone: the device as the side-band records have told it so far. The handlers
+ * For this folder alone: the device as the side-band records have described it so far. The handlers
  * that act on them get only records whose body has all its fixed fields, and its name if any.
  */
 #pragma once
 
 #include "arch/arch.h"
-#include "host/session/replay.h"
+#include "host/session/session_replay.h"
 
 struct machine {
 	const struct arch_abi *abi; /* the kernel's, or NULL */
@@ -24,6 +24,10 @@ struct machine {
 /* Forgets all that a replay has learnt. */
 void machine_reset(struct session *session);
 void machine_free(struct session *session);
+/*
+ * Each tier describes only what its own samples need, and in its own time, so each has a machine.
+ */
+void machine_swap(struct session *session);
 /* The entry under @key in a table of entries that start with one, zeroed if it is new. */
 void *machine_entry(struct machine *machine, GHashTable *table, u64 key, size_t size);
 

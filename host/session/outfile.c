@@ -12,13 +12,16 @@
 #include "core/lib/message.h"
 
 static const char *name;
-static char *target;	     /* with symbolic links followed */
-static char *volatile draft; /* beside the target; NULL when writing directly */
+/* Both are NULL when writing directly. */
+static char *target; /* with symbolic links followed */
+static char *draft;  /* beside the target: the name that the file has just before that one */
+static volatile bool draft_exists;
 
 static void remove_draft(void)
 {
-	if (draft)
+	if (draft_exists)
 		unlink(draft);
+	draft_exists = false;
 }
 
 static void on_signal(int number)
@@ -43,23 +46,25 @@ static bool is_input(const struct stat *output, char *const *inputs)
 
 static FILE *open_draft(const char *path, mode_t mode)
 {
-	static const int fatal[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXFSZ };
-	char *pattern;
+	static const int fatal[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTRAP,
+				     SIGABRT, SIGPIPE, SIGTERM, SIGXCPU };
+	g_autofree char *folder = NULL;
 	int fd;
 
-	target = realpath(path, NULL) ?: strdup(path);
-	pattern = g_strconcat(target, ".XXXXXX", NULL);
-	fd = g_mkstemp_full(pattern, O_RDWR | O_CLOEXEC, (int)mode);
-	if (fd < 0) {
-		g_free(pattern);
-		return NULL;
-	}
-	draft = pattern;
+	target = realpath(path, NULL) ?: g_strdup(path);
+	folder = g_path_get_dirname(target);
+	draft = g_strdup_printf("%s/.mote-%08x", folder, g_random_int());
 	atexit(remove_draft);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
 		if (signal(fatal[i], on_signal) == SIG_IGN)
 			signal(fatal[i], SIG_IGN);
-	return fdopen(fd, "w+");
+
+	fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+	if (fd < 0 && errno == EOPNOTSUPP) {
+		fd = open(draft, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+		draft_exists = fd >= 0;
+	}
+	return fd < 0 ? NULL : fdopen(fd, "w+");
 }
 
 FILE *outfile_open(const char *path, char *const *inputs)
@@ -89,24 +94,34 @@ FILE *outfile_open(const char *path, char *const *inputs)
 	return file;
 }
 
+/* A link cannot replace a file, so this takes two steps. Returns false with errno set. */
+static bool put_in_place(int fd)
+{
+	g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", fd);
+
+	if (!draft_exists && linkat(AT_FDCWD, unnamed, AT_FDCWD, draft, AT_SYMLINK_FOLLOW))
+		return false;
+	draft_exists = true;
+	if (rename(draft, target))
+		return false;
+	draft_exists = false;
+	return true;
+}
+
 int outfile_close(FILE *file, int error)
 {
-	char *path = draft;
-	bool failed;
-
 	if (file == stdout)
 		return error; /* main() checks it */
 
-	failed = ferror(file);
-	if ((fclose(file) || failed) && error >= 0)
-		error = fail(errno ?: EIO, "cannot write '%s': %m", name);
-	if (path && error >= 0 && rename(path, target))
+	/* Some file systems tell only fsync() that they are full. */
+	if (error >= 0 && (fflush(file) || ferror(file) || (target && fsync(fileno(file)))))
+		error = fail(errno ?: EIO,
+			     "cannot write '%s': %m\nmake room, or give -o another place", name);
+	if (error >= 0 && target && !put_in_place(fileno(file)))
 		error = fail(errno, "cannot create '%s': %m", name);
-	if (error < 0)
-		remove_draft();
-
-	draft = NULL;
-	g_free(path);
-	g_clear_pointer(&target, free);
+	fclose(file);
+	remove_draft();
+	g_clear_pointer(&draft, g_free);
+	g_clear_pointer(&target, g_free);
 	return error;
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The file that -o names. It appears whole or not at all: an older file of that name stays as it is
- * until the new one is complete, and an error or a signal leaves nothing behind. One is open at a
- * time. "-", a pipe or a character device is written directly, and may not be seekable.
+ * until the new one is complete and on storage. Until then the new one has no name, so nothing is
+ * left behind however the program ends. Where a file system has no such files, as NFS and FAT, it
+ * is a hidden draft, which only SIGKILL leaves behind. One is open at a time. "-", a pipe or a
+ * character device is written directly, and may not be seekable.
  */
 #pragma once
 

@@ -8,7 +8,8 @@ bool sample_reading(const struct record *record, unsigned int index, struct read
 	bool enabled = format & PERF_FORMAT_TOTAL_TIME_ENABLED, id = format & PERF_FORMAT_ID;
 	bool running = format & PERF_FORMAT_TOTAL_TIME_RUNNING, lost = format & PERF_FORMAT_LOST;
 	bool group = format & PERF_FORMAT_GROUP;
-	/* A group has its count, the times, then each member. One alone has the times in between.
+	/*
+	 * A group has its count, the times, then each member. One alone has the times in between.
 	 */
 	size_t times_end = 1 + enabled + running;
 	size_t value_at = group ? times_end + (size_t)index * (1 + id + lost) : 0;

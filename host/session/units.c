@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "host/session/units.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
+
+#include "core/text/constant_text.h"
+#include "host/symbols/frame.h"
+
+#define NR_NAMED_SIGNALS 32
 
 #define MINUTE (60 * NSEC_PER_SEC)
 #define HOUR   (60 * MINUTE)
@@ -70,7 +77,38 @@ struct phrase as_date(u64 nanoseconds)
 	return phrase("%s.%06lluZ", day, nanoseconds % NSEC_PER_SEC / NSEC_PER_USEC);
 }
 
+struct phrase as_short_date(u64 nanoseconds)
+{
+	return nanoseconds ? phrase("%.19sZ", as_date(nanoseconds).text) : phrase("unknown");
+}
+
 struct phrase as_count(u64 count, const char *noun)
 {
 	return phrase("%llu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+struct phrase as_signal(const struct arch_abi *kernel, unsigned int number)
+{
+	BUF(name, sizeof("-2147483648"));
+
+	text_constant(&name, kernel, SIGNALS, number);
+	return name.text[0] == 'S' ? phrase("%s", name.text) : phrase("signal %u", number);
+}
+
+int local_signal(const struct arch_abi *kernel, unsigned int number)
+{
+	struct phrase name = as_signal(kernel, number);
+
+	for (int local = 1; local < NR_NAMED_SIGNALS; local++)
+		if (!strcmp(name.text, as_signal(NULL, local).text))
+			return local;
+	return 0;
+}
+
+char *shell_word(const char *text)
+{
+	bool is_plain = *text &&
+			!text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:@,%")];
+
+	return is_plain ? g_strdup(text) : g_shell_quote(printable(text, SIZE_MAX));
 }

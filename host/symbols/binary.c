@@ -3,13 +3,12 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/symbols/frame.h"
-#include "host/symbols/keep.h"
+#include "host/symbols/intern.h"
 
 #define SMALLEST_PAGE (4 * KIB)
 /* The sizes that linkers give a build id. */
@@ -48,12 +47,56 @@ const char *build_id_text(const u8 *id, size_t size)
 	return printable(text, 2 * size);
 }
 
-static void read_sections(struct binary *binary)
+bool binary_unread(struct binary *binary, const char *format, ...)
+{
+	g_autofree char *reason = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	reason = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	binary->unread = binary->unread ?: printable(reason, SIZE_MAX);
+	return false;
+}
+
+Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header)
+{
+	size_t names = 0;
+
+	elf_getshdrstrndx(binary->elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
+		if (gelf_getshdr(section, header) &&
+		    !g_strcmp0(elf_strptr(binary->elf, names, header->sh_name), name))
+			return section;
+	return NULL;
+}
+
+bool binary_segment(const struct binary *binary, u32 type, GElf_Phdr *segment)
+{
+	for (int i = 0; gelf_getphdr(binary->elf, i, segment); i++)
+		if (segment->p_type == type)
+			return true;
+	return false;
+}
+
+/* In a file of debug data, a segment of code has lost its bytes. */
+static bool has_whole_code(const struct binary *binary)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			return segment.p_filesz == segment.p_memsz;
+	return false;
+}
+
+static void read_sections(struct binary *binary, const GElf_Ehdr *file)
 {
 	size_t names = 0;
 
 	/* A file may have been stripped of its section headers too. */
-	binary->has_code = true;
+	binary->is_cut = file->e_shoff && !elf_nextscn(binary->elf, NULL);
+	binary->has_code = !binary->is_cut || has_whole_code(binary);
 	elf_getshdrstrndx(binary->elf, &names);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
 		GElf_Shdr header;
@@ -69,7 +112,20 @@ static void read_sections(struct binary *binary)
 		if (header.sh_type != SHT_NOBITS &&
 		    (strstr(name, "debug_info") || strstr(name, "debug_frame")))
 			binary->has_dwarf = true;
+		if (file->e_type == ET_REL && g_pattern_match_simple(".rel*debug_*", name))
+			binary->is_unrelocated = true;
 	}
+	binary->has_dwarf &= !binary->is_unrelocated;
+}
+
+/*
+ * libdw 0.188 reads no unwind table of MIPS: it lacks the rules with which a frame starts.
+ * Those of RISC-V are close enough (see cfi_find()), so that is what our copy of the header says.
+ */
+static void borrow_frame_rules(Elf *elf, GElf_Ehdr header)
+{
+	header.e_machine = EM_RISCV;
+	gelf_update_ehdr(elf, &header);
 }
 
 static struct binary *binary_new(Elf *elf, const char *path)
@@ -87,13 +143,13 @@ static struct binary *binary_new(Elf *elf, const char *path)
 	binary->elf = elf;
 	binary->path = g_strdup(path);
 	binary->machine = header.e_machine;
+	binary->is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
 	binary->word_size = gelf_fsize(elf, ELF_T_ADDR, 1, EV_CURRENT);
+	if (header.e_machine == EM_MIPS)
+		borrow_frame_rules(elf, header);
 	id_size = dwelf_elf_gnu_build_id(elf, &id);
 	binary->build_id = id_size > 0 ? build_id_text(id, id_size) : NULL;
-	read_sections(binary);
-	/* A module's debug data means nothing until it is relocated. */
-	if (header.e_type == ET_REL)
-		binary->has_dwarf = false;
+	read_sections(binary, &header);
 	return binary;
 }
 
@@ -106,7 +162,8 @@ struct binary *binary_open(const char *path)
 		return NULL;
 	elf_version(EV_CURRENT);
 	/* Of all that a device runs, only modules are kept compressed. */
-	elf = strstr(path, ".ko.") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	elf = strstr(path, ".ko.") ? dwelf_elf_begin(fd) :
+				     elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (elf)
 		elf_cntl(elf, ELF_C_FDDONE);
 	close(fd);
@@ -115,23 +172,33 @@ struct binary *binary_open(const char *path)
 
 struct binary *binary_from_bytes(const char *name, struct bytes bytes)
 {
+	void *copy = g_memdup2(bytes.at, bytes.size);
 	struct binary *binary;
 
 	elf_version(EV_CURRENT);
-	binary = binary_new(elf_memory(keep(bytes.at, bytes.size), bytes.size), name);
-	if (binary)
-		binary->has_dwarf = false;
+	binary = binary_new(elf_memory(copy, bytes.size), name);
+	if (!binary) {
+		g_free(copy);
+		return NULL;
+	}
+	keep_account(bytes.size);
+	binary->accounted = bytes.size;
+	binary->buffers = g_slist_prepend(NULL, copy);
+	binary->has_dwarf = false;
 	return binary;
 }
 
 void binary_close(struct binary *binary)
 {
-	if (!binary)
-		return;
-	dwarf_end(binary->dwarf);
-	elf_end(binary->elf);
-	g_free(binary->path);
-	g_free(binary);
+	for (struct binary *inner; binary; binary = inner) {
+		inner = binary->inner;
+		dwarf_end(binary->dwarf);
+		elf_end(binary->elf);
+		g_slist_free_full(binary->buffers, g_free);
+		keep_account(-binary->accounted);
+		g_free(binary->path);
+		g_free(binary);
+	}
 }
 
 bool binary_address(const struct binary *binary, u64 offset, u64 text_offset, u64 *address)
@@ -166,13 +233,4 @@ struct bytes binary_bytes(const struct binary *binary, u64 address)
 					       min(segment.p_filesz - into, UINT32_MAX) };
 	}
 	return (struct bytes){ 0 };
-}
-
-Dwarf *binary_dwarf(struct binary *binary)
-{
-	if (binary->has_dwarf && !binary->dwarf) {
-		binary->dwarf = dwarf_begin_elf(binary->elf, DWARF_C_READ, NULL);
-		binary->has_dwarf = binary->dwarf;
-	}
-	return binary->dwarf;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/lib/buf.h"
-#include "host/symbols/keep.h"
+#include "host/symbols/intern.h"
 
 /* Longer names are cut. Templates can make a C++ name this long. */
 #define NAME_SIZE_MAX (16 * KIB)
@@ -73,13 +73,16 @@ static const struct frame *keep_frame(const struct frame *wanted)
 	return frame;
 }
 
-static const char *stand_in_name(const struct object *object)
+static const char *stand_in_name(const struct frame *frame)
 {
+	const char *object = frame->object->name;
 	g_autofree char *name = NULL;
 
-	if (object->name[0] == '[')
-		return object->name;
-	name = g_strdup_printf("[%s]", object->name);
+	if (object[0] == '[')
+		return object;
+	name = frame->has_start ?
+		       g_strdup_printf("[%s+0x%llx]", object, frame->address - frame->offset) :
+		       g_strdup_printf("[%s]", object);
 	return printable(name, SIZE_MAX);
 }
 
@@ -87,7 +90,7 @@ const struct frame *frame_intern(const struct frame *frame)
 {
 	struct frame exact = *frame;
 	const struct frame plain = {
-		.function = frame->function ?: stand_in_name(frame->object),
+		.function = frame->function ?: stand_in_name(frame),
 		.object = frame->object,
 		.named = frame->function,
 		.kernel = frame->kernel,

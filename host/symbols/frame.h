@@ -13,6 +13,10 @@
 /* The most frames in a stack. A longer one loses its outer end. */
 #define STACK_DEPTH_MAX 1024
 
+/* A PLT stub is named after its function, with this suffix; or else by that name. */
+#define PLT_SUFFIX "@plt"
+#define PLT_NAME   ".plt"
+
 enum object_kind {
 	OBJECT_NONE, /* stands in where an address is in no known mapping */
 	OBJECT_FILE,
@@ -33,10 +37,15 @@ struct object {
 };
 
 struct frame {
-	/* Demangled. Without a symbol it is the object's name in brackets, and named is false. */
+	/*
+	 * Demangled. Without a symbol, named is false and this is the object's name in brackets:
+	 * "[libz.so]", or "[libz.so+0x3f40]" if it is known that the function starts at that
+	 * offset.
+	 */
 	const char *function;
 	const struct object *object;
 	bool named;
+	bool has_start; /* offset holds even without a symbol */
 	bool kernel;
 	bool inlined; /* into the next frame of the stack */
 	u32 id;	      /* from 1 */
@@ -52,12 +61,15 @@ struct frame {
 
 /* Why a stack stops short of its outermost function. */
 enum stack_end {
-	STACK_WHOLE,	  /* or not known to be short, as with frame pointers */
-	STACK_COPY_SHORT, /* the copy of the stack was too small */
-	STACK_NO_FILE,	  /* the last frame's file was not found */
-	STACK_NO_TABLES,  /* its file has no unwind tables for it */
-	STACK_NO_MAPPING, /* a return address is in no known mapping */
-	STACK_BAD_FRAME,  /* the tables lead nowhere */
+	STACK_WHOLE,	   /* or not known to be short, as with frame pointers */
+	STACK_COPY_SHORT,  /* the copy of the stack was too small */
+	STACK_NO_FILE,	   /* the last frame's file was not found */
+	STACK_NO_TABLES,   /* its file has no unwind tables for it, and no guess holds */
+	STACK_NO_MAPPING,  /* a return address is in no known mapping */
+	STACK_BAD_FRAME,   /* the tables lead nowhere */
+	STACK_SWITCHED,	   /* its callers are on another stack than the one that was copied */
+	STACK_NO_BRANCHES, /* the processor has no more branch records */
+	STACK_NO_DEFERRED, /* the record with its user chain never came */
 	STACK_TOO_DEEP,
 	NR_STACK_ENDS,
 };

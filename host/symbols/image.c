@@ -3,15 +3,7 @@
 
 #include <string.h>
 
-#include "host/symbols/keep.h"
-#include "host/symbols/locate.h"
-#include "host/symbols/mapfile.h"
-#include "host/symbols/settings.h"
-#include "host/symbols/source.h"
-#include "host/symbols/symtab.h"
-
-/* The kernel adds this to the path of a file that was unlinked or replaced while mapped. */
-#define DELETED " (deleted)"
+#include "host/symbols/intern.h"
 
 static guint image_hash(const void *key)
 {
@@ -112,70 +104,9 @@ struct image *image_of_vdso(struct bytes bytes)
 	return image;
 }
 
-void image_load(struct image *image)
+void image_pass_over(struct image *image, const char *path, const char *reason)
 {
-	enum object_kind kind = image->object.kind;
+	g_autofree char *text = g_strdup_printf("'%s' %s", path, reason);
 
-	if (image->loaded)
-		return;
-	image->loaded = true;
-
-	if (kind == OBJECT_ANONYMOUS) {
-		g_autofree char *path = locate_jit_map(image);
-
-		image->symbols = path ? mapfile_read_jit(path) : NULL;
-	} else if (kind != OBJECT_NONE && kind != OBJECT_KSYMBOL) {
-		if (!image->debug)
-			locate_binaries(image);
-		image->symbols = image->debug ? binary_symbols(image->debug) : NULL;
-	}
-}
-
-bool image_address(struct image *image, u64 offset, u64 *address)
-{
-	image_load(image);
-	*address = offset;
-	if (!image->debug)
-		return image->symbols;
-	return binary_address(image->code ?: image->debug, offset, image->text_offset, address);
-}
-
-const struct frame *image_describe(struct image *image, u64 address, struct frame frame)
-{
-	const struct symbol *symbol = symtab_at(image->symbols, address);
-
-	if (!symbol)
-		return NULL;
-	frame.function = function_name(symbol->name);
-	frame.offset = address - symbol->start;
-
-	if (!image->source && !symbol_settings.no_source && image->debug &&
-	    binary_dwarf(image->debug))
-		image->source = source_new(image->debug->dwarf);
-	return image->source ? source_expand(image->source, address, frame) : frame_intern(&frame);
-}
-
-static const struct frame *resolve(struct image *image, u64 offset)
-{
-	const struct frame unnamed = { .object = &image->object, .address = offset };
-	const struct frame *frame = NULL;
-	u64 address;
-
-	if (image_address(image, offset, &address))
-		frame = image_describe(image, address, unnamed);
-	return frame ?: frame_intern(&unnamed);
-}
-
-const struct frame *image_frame(struct image *image, u64 offset)
-{
-	const struct frame *frame;
-
-	if (!image->frames)
-		image->frames = number_table_new(NULL);
-	frame = g_hash_table_lookup(image->frames, &offset);
-	if (!frame) {
-		frame = resolve(image, offset);
-		g_hash_table_insert(image->frames, (void *)&frame->address, (void *)frame);
-	}
-	return frame;
+	image->unread = image->unread ?: printable(text, SIZE_MAX);
 }

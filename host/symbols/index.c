@@ -10,6 +10,7 @@
 #include "host/symbols/settings.h"
 
 static GHashTable *by_build_id, *by_name;
+static GSList *jit_maps;
 
 /* Most of a build tree, and never what a device runs: not opening them halves the walk. */
 static bool is_by_product(const char *name)
@@ -32,11 +33,13 @@ static void add_file(const FTSENT *entry)
 								 binary_open(entry->fts_path);
 	char *path;
 
-	if (!binary && !g_pattern_match_simple("perf-*.map", entry->fts_name))
+	if (g_pattern_match_simple(JIT_MAP_PATTERN, entry->fts_name))
+		jit_maps = g_slist_prepend(jit_maps, g_strdup(entry->fts_path));
+	if (!binary)
 		return;
 	path = g_strdup(entry->fts_path);
 	add(by_name, strrchr(path, '/') + 1, path);
-	if (binary && binary->build_id)
+	if (binary->build_id)
 		add(by_build_id, binary->build_id, path);
 	binary_close(binary);
 }
@@ -87,6 +90,12 @@ const GSList *index_by_build_id(const char *build_id)
 {
 	build_index();
 	return g_hash_table_lookup(by_build_id, build_id);
+}
+
+const GSList *index_jit_maps(void)
+{
+	build_index();
+	return jit_maps;
 }
 
 const GSList *index_by_name(const char *name)

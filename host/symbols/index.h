@@ -7,7 +7,11 @@
 
 #include <glib.h>
 
+#define JIT_MAP_PATTERN "perf-*.map"
+
 /* Each returns a list of paths, owned by the index. @build_id is interned. */
 const GSList *index_by_build_id(const char *build_id);
-/* ELF files and JIT maps, by the last part of their path. */
+/* ELF files, by the last part of their path. */
 const GSList *index_by_name(const char *name);
+/* The files whose names match JIT_MAP_PATTERN. */
+const GSList *index_jit_maps(void);

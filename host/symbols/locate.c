@@ -2,48 +2,20 @@
 #include "host/symbols/locate.h"
 
 #include <elfutils/libdwelf.h>
-#include <gelf.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "core/lib/message.h"
+#include "host/symbols/debug_data.h"
 #include "host/symbols/debuginfod.h"
 #include "host/symbols/index.h"
 #include "host/symbols/settings.h"
+#include "host/symbols/sysroot.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
-
-/* The real path of the device's @path on the host. NULL if there is none inside the root. */
-static char *below_root(const char *path)
-{
-	const char *root = symbol_settings.sysroot ?: "/";
-	size_t length = strcmp(root, "/") ? strlen(root) : 0;
-	g_autofree char *joined = g_build_filename(root, path, NULL);
-	char *real;
-
-	/* This machine's own files stand in only where the user has named no others. */
-	if (symbol_settings.folders && !symbol_settings.sysroot)
-		return NULL;
-	real = realpath(joined, NULL);
-	if (real && (strncmp(real, root, length) || real[length] != '/'))
-		g_clear_pointer(&real, free);
-	return real;
-}
-
-static struct binary *open_below_root(const char *format, ...) PRINTF(1, 2);
-
-static struct binary *open_below_root(const char *format, ...)
-{
-	g_autofree char *path = NULL, *real = NULL;
-	va_list arguments;
-
-	va_start(arguments, format);
-	path = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	real = below_root(path);
-	return real ? binary_open(real) : NULL;
-}
+/* A recording rounds its times. */
+#define DATE_ERROR (10 * NSEC_PER_MSEC)
 
 static int richness(const struct binary *binary)
 {
@@ -52,7 +24,7 @@ static int richness(const struct binary *binary)
 
 static bool is_complete(const struct image *image)
 {
-	return image->code && image->debug->has_symtab &&
+	return image->code && image->debug && image->debug->has_symtab &&
 	       (image->debug->has_dwarf || image->object.kind == OBJECT_MODULE);
 }
 
@@ -61,6 +33,8 @@ static void adopt(struct image *image, struct binary *binary)
 {
 	if (!binary)
 		return;
+	if (binary->is_cut)
+		image_pass_over(image, binary->path, "is cut short: copy it again");
 	if (!image->code && binary->has_code)
 		image->code = binary;
 	if (richness(binary) > richness(image->debug)) {
@@ -91,21 +65,35 @@ static void try_own_path(struct image *image)
 	if (image->raw_path[0] != '/' ||
 	    (image->object.kind == OBJECT_MODULE && !build_id && !symbol_settings.sysroot))
 		return;
-	binary = open_below_root("%s", image->raw_path);
-	if (binary && build_id && binary->build_id != build_id)
+	binary = sysroot_open(image, "%s", image->raw_path);
+	if (binary && build_id && binary->build_id != build_id) {
 		image->rejected = printable(binary->path, SIZE_MAX);
+		image->is_rebuilt = image->local || symbol_settings.sysroot;
+	}
 	adopt_if_id(image, binary, build_id ?: binary ? binary->build_id : NULL);
+}
+
+/* Of the file as it is stored: our mapping of it may have been changed. */
+static bool has_checksum(const char *path, u32 checksum)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+
+	return file && crc32_z(0, (const u8 *)g_mapped_file_get_contents(file),
+			       g_mapped_file_get_length(file)) == checksum;
 }
 
 static void adopt_if_checksum(struct image *image, struct binary *binary, u32 checksum)
 {
-	size_t size;
-	const char *bytes = binary ? elf_rawfile(binary->elf, &size) : NULL;
-
-	if (bytes && crc32_z(0, (const u8 *)bytes, size) == checksum)
+	if (binary && has_checksum(binary->path, checksum)) {
 		adopt(image, binary);
-	else
-		binary_close(binary);
+		return;
+	}
+	/* A link may have the name of the stripped file itself. */
+	if (binary && (binary->has_symtab || binary->has_dwarf || binary->is_cut))
+		image_pass_over(
+			image, binary->path,
+			"fails the checksum in .gnu_debuglink: give the debug file of this build");
+	binary_close(binary);
 }
 
 static void try_debug_link(struct image *image)
@@ -119,9 +107,9 @@ static void try_debug_link(struct image *image)
 	name = dwelf_elf_gnu_debuglink(image->code->elf, &checksum);
 	if (!name)
 		return;
-	adopt_if_checksum(image, open_below_root("%s/%s", folder, name), checksum);
-	adopt_if_checksum(image, open_below_root("%s/.debug/%s", folder, name), checksum);
-	adopt_if_checksum(image, open_below_root(DEBUG_FOLDER "%s/%s", folder, name), checksum);
+	adopt_if_checksum(image, sysroot_open(image, "%s/%s", folder, name), checksum);
+	adopt_if_checksum(image, sysroot_open(image, "%s/.debug/%s", folder, name), checksum);
+	adopt_if_checksum(image, sysroot_open(image, DEBUG_FOLDER "%s/%s", folder, name), checksum);
 	if (is_complete(image))
 		return;
 	for (const GSList *path = index_by_name(name); path; path = path->next)
@@ -131,9 +119,10 @@ static void try_debug_link(struct image *image)
 static void try_build_id(struct image *image, const char *id)
 {
 	if (!is_complete(image))
-		adopt_if_id(image,
-			    open_below_root(DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
-			    id);
+		adopt_if_id(
+			image,
+			sysroot_open(image, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2),
+			id);
 	if (is_complete(image))
 		return;
 	for (const GSList *path = index_by_build_id(id); path && !is_complete(image);
@@ -164,7 +153,7 @@ static bool has_same_code(const struct binary *found, const struct binary *twin)
 	return false;
 }
 
-/* Buildroot links without build ids unless told otherwise, which leaves only the name. */
+/* Buildroot links without build ids by default, which leaves only the name. */
 static void try_name(struct image *image)
 {
 	g_autofree char *name = g_path_get_basename(image->raw_path);
@@ -181,18 +170,62 @@ static void try_name(struct image *image)
 	}
 }
 
-/* Only the report has room for them all, and only at its end. */
-static void tell_of_first_miss(const struct image *image)
+/* A build tree has no paths to go by, but it may have a file of that name. */
+static void look_for_later_build(struct image *image)
 {
-	static bool told;
+	g_autofree char *name = g_path_get_basename(image->raw_path);
+	const GSList *namesake = index_by_name(name);
 
-	if (told || image->code || image->debug || image->object.kind != OBJECT_FILE)
+	if (namesake && !image->is_rebuilt) {
+		image->rejected = printable(namesake->data, SIZE_MAX);
+		image->is_rebuilt = true;
+	}
+}
+
+/* Without a build id, only its date tells whether this machine's file is the one that ran. */
+static bool has_changed(const struct image *image)
+{
+	struct stat status;
+
+	return image->mapped_on && g_str_equal(image->code->path, image->raw_path) &&
+	       !stat(image->raw_path, &status) &&
+	       status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec >
+		       image->mapped_on + DATE_ERROR;
+}
+
+/* The build id vouches for it, wherever a relative path leads. */
+static struct binary *open_shared(struct image *image, const char *path, const char *id)
+{
+	g_autofree char *folder = g_path_get_dirname(image->debug->path);
+	g_autofree char *beside = g_build_filename(folder, path, NULL);
+	struct image shared = { .object.path = printable(path, SIZE_MAX) };
+
+	adopt_if_id(&shared, *path == '/' ? sysroot_open(image, "%s", path) : binary_open(beside),
+		    id);
+	if (!shared.debug)
+		try_build_id(&shared, id);
+	if (!shared.debug)
+		try_debuginfod(&shared, DEBUGINFOD_DEBUG_DATA, id);
+	return shared.debug;
+}
+
+/* All the files of a package share one. */
+void locate_shared(struct image *image)
+{
+	static GHashTable *by_id;
+	const char *id, *path = debug_data_shared_path(image->debug, &id);
+
+	if (!path)
 		return;
-	told = true;
-	say("%s %s, so its functions have no names\n"
-	    "give the device's files to --sysroot or --symbols; 'report' ends with all that it lacks",
-	    image->object.path,
-	    image->rejected ? "is here only as another build" : "was not found");
+	if (!by_id)
+		by_id = g_hash_table_new(NULL, NULL);
+	image->debug->shared = g_hash_table_lookup(by_id, id) ?: open_shared(image, path, id);
+	g_hash_table_insert(by_id, (void *)id, image->debug->shared);
+	if (!image->debug->shared)
+		binary_unread(image->debug,
+			      "dwz moved a part of it to '%s', build id %s, which was not found: "
+			      "give that file to --symbols",
+			      path, id);
 }
 
 void locate_binaries(struct image *image)
@@ -216,15 +249,10 @@ void locate_binaries(struct image *image)
 		try_debuginfod(image, DEBUGINFOD_DEBUG_DATA, id);
 	if (id && !image->code && image->object.kind == OBJECT_FILE)
 		try_debuginfod(image, DEBUGINFOD_EXECUTABLE, id);
-	tell_of_first_miss(image);
-}
 
-char *locate_jit_map(const struct image *image)
-{
-	const GSList *indexed = index_by_name(strrchr(image->raw_path, '/') + 1);
-
-	if (indexed)
-		return g_strdup(indexed->data);
-	/* A pid means nothing on another machine. */
-	return image->local ? below_root(image->raw_path) : NULL;
+	if (is_complete(image))
+		image->unread = NULL;
+	if (!image->debug && image->object.build_id)
+		look_for_later_build(image);
+	image->is_doubtful = !image->object.build_id && image->code && has_changed(image);
 }

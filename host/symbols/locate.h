@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Finds the host's copies of a device's files. A file whose build id differs is never used. A path
- * from a recording is taken below --sysroot, or below / without it, and cannot leave that folder
- * through ".." or a symbolic link.
- */
+/* Finds the host's copies of a device's files. A file whose build id differs is never used. */
 #pragma once
 
 #include "host/symbols/image.h"
 
-/* Sets the image's code, debug and rejected. */
+/* Sets the image's code and debug, and what it says of other builds and of unread files. */
 void locate_binaries(struct image *image);
 
-/* The path of an anonymous image's perf-PID.map, for the caller to free; or NULL. */
-char *locate_jit_map(const struct image *image);
+/* Finds the file into which dwz moved a part of the image's debug file, or notes its lack. */
+void locate_shared(struct image *image);

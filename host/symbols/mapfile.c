@@ -9,8 +9,9 @@
 #include "core/lib/scan.h"
 #include "host/symbols/binary.h"
 #include "host/symbols/frame.h"
-#include "host/symbols/keep.h"
-#include "host/symbols/symtab.h"
+#include "host/symbols/intern.h"
+#include "host/symbols/function_table.h"
+#include "host/symbols/space.h"
 
 /* kallsyms has no sizes. The last function of a table is taken to be no longer than this. */
 #define FUNCTION_SIZE_MAX (128 * KIB)
@@ -106,31 +107,29 @@ int mapfile_read_kallsyms(struct kallsyms *kallsyms, const char *path)
 	return 0;
 }
 
-/* START SIZE NAME, where the name may hold spaces */
-static void take_jit_line(void *symbols, const char *line)
+/* START SIZE NAME, where the name may hold spaces. A JIT reuses addresses, so the last line wins.
+ */
+static void take_jit_line(void *functions, const char *line)
 {
-	struct symbol symbol = { 0 };
+	struct mapping function = { .image = image_unknown() };
 	u64 size;
 
-	if (!scan_hex(&line, &symbol.start) || !scan_hex(&line, &size))
+	if (!scan_hex(&line, &function.start) || !scan_hex(&line, &size))
 		return;
 	scan_blanks(&line);
-	symbol.end = symbol.start + size;
-	symbol.name = keep(line, strlen(line) + 1);
-	if (*line)
-		g_array_append_val(symbols, symbol);
+	if (!*line)
+		return;
+	function.end = function.start + size;
+	function.function = keep(line, strlen(line) + 1);
+	space_map(functions, &function);
 }
 
-GArray *mapfile_read_jit(const char *path)
+struct space *mapfile_read_jit(const char *path)
 {
 	FILE *file = fdopen(open_regular(path), "r");
-	GArray *symbols;
+	struct space *functions = NULL;
 
-	if (!file)
-		return NULL;
-	symbols = symtab_new();
-	read_lines(file, take_jit_line, symbols);
-	/* A JIT reuses addresses. The sort is stable and a search finds the last, the newest. */
-	g_array_sort(symbols, by_start);
-	return symbols;
+	if (file)
+		read_lines(file, take_jit_line, &functions);
+	return functions;
 }

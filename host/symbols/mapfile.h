@@ -15,5 +15,5 @@ struct kallsyms {
 /* Returns 0 or a reported error. */
 int mapfile_read_kallsyms(struct kallsyms *kallsyms, const char *path);
 
-/* Returns a symtab, or NULL. */
-GArray *mapfile_read_jit(const char *path);
+/* A mapping for each function, or for what later lines have left of it. NULL if there are none. */
+struct space *mapfile_read_jit(const char *path);

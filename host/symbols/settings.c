@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "core/lib/message.h"
-#include "host/symbols/kernel.h"
+#include "host/symbols/kernel_frames.h"
 
 struct symbol_settings symbol_settings;
 

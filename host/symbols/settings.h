@@ -14,6 +14,7 @@ struct symbol_settings {
 	bool no_demangle;
 	/* A view sets this if it shows neither inlined frames nor lines, to leave DWARF unread. */
 	bool no_source;
+	bool no_hint; /* the first file that is not found goes untold too */
 };
 
 extern struct symbol_settings symbol_settings;

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An address space: which image lies where. A fork shares its parent's until either changes it.
- * NULL is the empty space.
+ * An address space: which image lies where. A fork shares all of its parent's that neither
+ * changes, and each change takes logarithmic time and memory. NULL is the empty space.
  */
 #pragma once
 
 #include "host/symbols/image.h"
-
-/* As the kernel's default vm.max_map_count. Mappings past it are ignored. */
-#define SPACE_MAPPINGS_MAX 65530
 
 struct mapping {
 	u64 start, end;
@@ -27,6 +24,9 @@ void space_map(struct space **space, const struct mapping *mapping);
 
 /* NULL if nothing is mapped there. The mapping lasts until the space changes. */
 const struct mapping *space_find(const struct space *space, u64 address);
+
+/* The last of the mappings that reach into the range, or NULL. */
+const struct mapping *space_find_within(const struct space *space, u64 start, u64 end);
 
 /* The highest address that is mapped, or 0. */
 u64 space_last_address(const struct space *space);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/symbols/keep.h"
+#include "host/symbols/debug_data.h"
+#include "host/symbols/intern.h"
 #include "host/unwind/expression.h"
 
 /* What libdw asks for as room for a simple rule. */
@@ -63,8 +64,11 @@ const struct cfi_rules *cfi_find(struct image *image, const struct arch_abi *abi
 		if (nr_ops)
 			rules->saved[rules->nr_saved++] =
 				(struct saved_register){ bit, keep_ops(ops, nr_ops) };
-		/* No ops at a real pointer is libdw's way to say "undefined". */
-		else if (ops && bit == rules->return_bit)
+		/*
+		 * No ops at a real pointer is libdw's way to say "undefined". For MIPS, whose first
+		 * rules are borrowed, it also says so of a return address that is not saved yet.
+		 */
+		else if (ops && bit == rules->return_bit && abi->elf_machine != EM_MIPS)
 			rules->outermost = true;
 	}
 	return keep(rules, sizeof(*rules) + rules->nr_saved * sizeof(rules->saved[0]));

@@ -4,7 +4,8 @@
 #include <gelf.h>
 #include <string.h>
 
-#include "host/symbols/keep.h"
+#include "core/lib/byte_order.h"
+#include "host/symbols/intern.h"
 
 #define ENTRY_SIZE  8
 #define CANT_UNWIND 1
@@ -16,11 +17,10 @@
 static u32 word_at(const struct binary *binary, u32 address)
 {
 	struct bytes bytes = binary_bytes(binary, address);
-	u32 word = 0;
 
-	if (bytes.size >= sizeof(word))
-		memcpy(&word, bytes.at, sizeof(word));
-	return word;
+	return bytes.size < sizeof(u32) ?
+		       0 :
+		       load_ordered(bytes.at, sizeof(u32), binary->is_big_endian);
 }
 
 /* Follows the signed 31-bit offset at @address. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "host/session/units.h"
-#include "host/symbols/keep.h"
+#include "host/symbols/intern.h"
 
 #define FIRST_INDENT 10
 

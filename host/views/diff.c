@@ -8,7 +8,7 @@
 #include "host/registry.h"
 #include "host/session/outfile.h"
 #include "host/session/units.h"
-#include "host/symbols/keep.h"
+#include "host/symbols/intern.h"
 #include "host/views/advice.h"
 #include "host/views/rows.h"
 
@@ -18,7 +18,7 @@
 static struct sort_order order = { { KEY_FILE, KEY_SYMBOL }, 2 };
 static const char *output;
 static bool by_total;
-static u32 baseline;
+static struct recording_choice baseline;
 
 struct change {
 	const struct row *row;
@@ -94,13 +94,16 @@ static int draw(const struct profile_event *before, const struct profile_event *
 
 	if (!out)
 		return -EIO;
-	flamegraph_write(&(struct flamegraph){ title, after, before }, output, out);
+	flamegraph_write(&(struct flamegraph){ title, after, before,
+					       .ignores_files = !sort_order_has(&order, KEY_FILE) },
+			 output, out);
 	return outfile_close(out, 0);
 }
 
 static int compare_profiles(const struct profile *old, const struct profile *new, char **paths)
 {
 	const struct profile_event *after = profile_main_event(new), *before;
+	int error;
 
 	if (!after)
 		return -ENODATA;
@@ -108,14 +111,16 @@ static int compare_profiles(const struct profile *old, const struct profile *new
 	before = profile_find_event(old, after->name) ?: profile_main_event(old);
 	if (!before)
 		return -ENODATA;
-	if (!output || strcmp(output, "-")) {
-		print_side("Before:", paths[0], before);
-		print_side("After:", paths[1], after);
-		print_table(before, after);
-		advice_print(old);
-		advice_print(new);
-	}
-	return output ? draw(before, after, paths) : 0;
+	/* The picture comes first, as the table's reader may leave and so end the program. */
+	error = output ? draw(before, after, paths) : 0;
+	if (error || !g_strcmp0(output, "-"))
+		return error;
+	print_side("Before:", paths[0], before);
+	print_side("After:", paths[1], after);
+	print_table(before, after);
+	advice_print(old);
+	advice_print(new);
+	return 0;
 }
 
 static int run(int argc, char **argv)
@@ -123,19 +128,21 @@ static int run(int argc, char **argv)
 	unsigned int keys = sort_order_profile_keys(&order) | PROFILE_COMM;
 	g_autoptr(profile_t) old = profile_new(keys);
 	g_autoptr(profile_t) new = profile_new(keys);
-	g_autoptr(session_t) session = NULL;
 	int error;
 
 	if (argc != 2)
 		return misuse("diff compares two recordings\nname the older one, then the newer");
 	order.inlined = sort_order_has(&order, KEY_SOURCE);
-	error = baseline ? session_open_number(&session, argv[0], baseline) :
-			   session_open(&session, argv[0]);
-	if (!error)
-		error = profile_add(old, session);
+	error = baseline.kind ? sessions_chosen(argv[0], baseline, profile_take, old) :
+				profile_add_files(old, 1, argv);
 	if (!error)
 		error = profile_add_files(new, 1, argv + 1);
 	return error ?: compare_profiles(old, new, argv);
+}
+
+static int set_baseline(const char *text)
+{
+	return recording_choice_parse(&baseline, "baseline", text);
 }
 
 static int set_order(const char *text)
@@ -148,7 +155,7 @@ static const struct option_entry options[] = {
 	OPTION(STRING, "o", "output", "FILE", &output, "also draw the change as a flame graph, .html or .svg"),
 	OPTION(CALL, "s", "sort", "KEYS", set_order, "sum by the keys of 'report' (default: file,symbol)"),
 	OPTION(FLAG, "", "children", "", &by_total, "compare the totals with callees"),
-	OPTION(UINT, "", "baseline", "N", &baseline, "the recording to take from BEFORE, which may be the same ring"),
+	OPTION(CALL, "", "baseline", "N", set_baseline, "the recording to take from BEFORE, which may be the same ring"),
 	OPTION_END,
 };
 /* clang-format on */

@@ -5,8 +5,8 @@
 
 #include "core/record/fields.h"
 #include "host/registry.h"
-#include "host/session/replay.h"
-#include "host/session/sideband.h"
+#include "host/session/record_types.h"
+#include "host/session/session_replay.h"
 #include "host/views/sample_text.h"
 
 #define ROW 16
@@ -38,11 +38,15 @@ static int dump_record(void *context, const struct record *record)
 	size_t size = record_synthesize(record, dump->words);
 	GString *text = dump->text;
 
+	if (!period_holds(dump->session->period, dump->session->time))
+		return 0;
 	g_string_printf(text, "0x%llx@%s [0x%zx]: event: %u\n", dump->session->offset, dump->name,
 			size, record->type);
 	for (size_t offset = 0; offset < size; offset += ROW)
 		append_row(text, (const u8 *)dump->words, offset, min(size - offset, ROW));
 	g_string_append_printf(text, "%s misc=0x%x", record_kind(record->type)->name, record->misc);
+	if (dump->session->in_logbook)
+		g_string_append(text, " tier=logbook");
 	if (record->event)
 		g_string_append_printf(text, " event=%s", record->event->name);
 	if (!record_is_sample(record)) {
@@ -54,21 +58,23 @@ static int dump_record(void *context, const struct record *record)
 	return 0;
 }
 
-static int run(int argc, char **argv)
+static int dump_session(void *context, struct session *session)
 {
-	g_autoptr(session_t) session = NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree struct dump *dump = g_new(struct dump, 1);
-	int error = session_open_argument(&session, argc, argv);
 
-	if (error)
-		return error;
+	session_print_heading(session);
 	dump->session = session;
 	dump->name = printable(session->path, SIZE_MAX);
 	dump->text = text;
 	return session_replay(
 		session,
 		&(struct replay){ .record = dump_record, .context = dump, .stream_order = true });
+}
+
+static int run(int argc, char **argv)
+{
+	return sessions_of_argument(argc, argv, dump_session, NULL);
 }
 
 static const struct command dump_command = {

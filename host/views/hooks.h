@@ -3,17 +3,18 @@
 #pragma once
 
 #include "host/registry.h"
-#include "host/session/replay.h"
+#include "host/session/session_replay.h"
 
 /* Knows how to show some kind of sample. Every member may be NULL. */
 struct script_printer {
 	/* Runs before the replay. Returns 0 or a reported error. */
 	int (*begin)(struct session *session);
-	/* Takes over a hit, and prints its lines now or later. Returns false if it is not its own.
+	/* Takes over an occurrence, and prints its lines now or later. Returns false if it is not
+	 * its own.
 	 */
-	bool (*lines)(const struct hit *hit);
+	bool (*lines)(const struct occurrence *occurrence);
 	/* Appends the printable text that follows "EVENT: ". Returns false if it is not its own. */
-	bool (*payload)(const struct hit *hit, GString *line);
+	bool (*payload)(const struct occurrence *occurrence, GString *line);
 	/* Prints what lines() held back: script is about to print a line itself, or to end. */
 	void (*flush)(void);
 	void (*end)(void);
@@ -27,6 +28,7 @@ struct script_printer {
  */
 struct report_kind {
 	const struct option_entry *options;
+	bool has_json; /* its print() heeds report_as_json */
 	/* Whether one of its options was given. */
 	bool (*asked)(void);
 	/* Optional: how well it suits this recording. The profile says 1, and the highest wins. */
@@ -35,5 +37,7 @@ struct report_kind {
 	int (*add)(struct session *session);
 	int (*print)(void);
 };
+
+extern bool report_as_json;
 
 #define REPORT_KIND(kind) REGISTER(report_kinds, kind)

@@ -1,31 +1,22 @@
 // SPDX-License-Identifier: MIT
 /* mote-host info: what a recording is, for people and as JSON. */
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "host/registry.h"
-#include "host/session/moment.h"
+#include "host/session/annotation_text.h"
+#include "host/session/selection.h"
 #include "host/session/units.h"
+#include "host/views/info_chronicle.h"
 
-#define LABEL		"%-16s"
-#define MOMENTS_IN_TEXT 100
+#define LABEL		    "%-16s"
+#define ANNOTATIONS_IN_TEXT 100
 
 static bool as_json;
-
-static const struct input_recording *recording_of(const struct session *session)
-{
-	return &session->input->recordings[session->recording];
-}
 
 static bool is_listed(const struct session *session, unsigned int event)
 {
 	return session->event_samples[event] || !(session->events[event].flags & NOTE_EVENT_HIDDEN);
-}
-
-static void set_number(json_t *object, const char *key, u64 value)
-{
-	json_object_set_new(object, key, json_integer((json_int_t)min(value, INT64_MAX)));
 }
 
 static json_t *events_as_json(const struct session *session)
@@ -44,49 +35,42 @@ static json_t *events_as_json(const struct session *session)
 	return events;
 }
 
-static json_t *moments_as_json(const struct session *session)
+static json_t *annotations_as_json(const struct session *session)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	json_t *moments = json_array();
+	json_t *annotations = json_array();
 
-	for (unsigned int i = 0; i < session->moments->len; i++) {
-		const struct moment *moment = &g_array_index(session->moments, struct moment, i);
+	for (unsigned int i = 0; i < session->annotations->len; i++) {
+		const struct annotation *annotation = &g_array_index(session->annotations,
+								     struct annotation, i);
 		json_t *item;
 
-		moment_describe(moment, g_string_truncate(text, 0));
-		item = json_pack("{ssss}", "kind", moment_name(moment), "text", text->str);
-		set_number(item, "time_ns", moment->time);
-		json_array_append_new(moments, item);
+		if (!annotation_is_in(annotation, session->period))
+			continue;
+		annotation_describe(annotation, g_string_truncate(text, 0));
+		item = json_pack("{ssss}", "kind", annotation_name(annotation), "text", text->str);
+		set_number(item, "time_ns", annotation->time);
+		set_number(item, "date_ns", session_wall_time(session, annotation->time));
+		if (annotation->tid) {
+			json_object_set_new(item, "task", json_pack("s?", annotation->comm));
+			set_number(item, "pid", annotation->value);
+			set_number(item, "tid", annotation->tid);
+		}
+		json_array_append_new(annotations, item);
 	}
-	return moments;
+	return annotations;
 }
 
-static json_t *recordings_as_json(const struct input *input)
-{
-	json_t *recordings = json_array();
-
-	for (size_t i = 0; i < input->nr_recordings; i++) {
-		const struct input_recording *recording = &input->recordings[i];
-		json_t *item = json_pack("{sb}", "wrapped",
-					 recording->wrapped || recording->joined_late);
-
-		set_number(item, "number", recording->number);
-		set_number(item, "bytes", recording->bytes);
-		set_number(item, "damaged_bytes", recording->damaged_bytes);
-		json_array_append_new(recordings, item);
-	}
-	return recordings;
-}
-
-static void print_json(const struct session *session)
+static void print_json(const struct session *session, const struct chronicle *chronicle)
 {
 	const struct totals *totals = &session->totals;
-	json_t *facts = json_object(), *notices = json_array();
+	json_t *info = json_object(), *warnings = json_array();
 	json_t *root = json_pack("{sbsbsb}", "complete", totals->complete, "wrapped",
 				 totals->wrapped, "thinned", totals->thinned);
 
-	set_number(root, "recording", recording_of(session)->number);
+	set_number(root, "recording", session_recording(session)->number);
 	set_number(root, "samples", totals->samples);
+	set_number(root, "logbook_samples", totals->logbook_samples);
 	set_number(root, "lost", totals->lost);
 	set_number(root, "damaged_bytes", totals->damaged_bytes);
 	set_number(root, "gaps", totals->gaps);
@@ -97,19 +81,20 @@ static void print_json(const struct session *session)
 	set_number(root, "first_time_ns", totals->first_time);
 	set_number(root, "last_time_ns", totals->last_time);
 	set_number(root, "first_date_ns", session_wall_time(session, totals->first_time));
-	for (unsigned int i = 0; i < session->facts->len; i++) {
-		const struct fact *fact = &g_array_index(session->facts, struct fact, i);
+	for (unsigned int i = 0; i < session->info->len; i++) {
+		const struct info_line *line = &g_array_index(session->info, struct info_line, i);
 
-		if (strcmp(fact->key, "notice"))
-			json_object_set_new(facts, fact->key, json_string(fact->value));
+		if (strcmp(line->key, "notice"))
+			json_object_set_new(info, line->key, json_string(line->value));
 		else
-			json_array_append_new(notices, json_string(fact->value));
+			json_array_append_new(warnings, json_string(line->value));
 	}
-	json_object_set_new(root, "facts", facts);
-	json_object_set_new(root, "notices", notices);
+	json_object_set_new(root, "facts", info);
+	json_object_set_new(root, "tags", tags_as_json(session_tags(session)));
+	json_object_set_new(root, "notices", warnings);
 	json_object_set_new(root, "events", events_as_json(session));
-	json_object_set_new(root, "moments", moments_as_json(session));
-	json_object_set_new(root, "recordings", recordings_as_json(session->input));
+	json_object_set_new(root, "moments", annotations_as_json(session));
+	chronicle_add_json(chronicle, root);
 	json_dumpf(root, stdout, JSON_INDENT(2));
 	putchar('\n');
 	json_decref(root);
@@ -120,7 +105,7 @@ static void print_totals(const struct session *session)
 	const struct totals *totals = &session->totals;
 	u64 first_date = session_wall_time(session, totals->first_time);
 
-	printf(LABEL "%u, %s%s\n", "recording", recording_of(session)->number,
+	printf(LABEL "%u, %s%s\n", "recording", session_recording(session)->number,
 	       totals->complete ? "ended cleanly" : "cut off or still being written",
 	       totals->wrapped ? "; its start is gone" : "");
 	printf(LABEL "%s, from %s to %s\n", "time",
@@ -130,7 +115,11 @@ static void print_totals(const struct session *session)
 	if (first_date)
 		printf(LABEL "%s to %s\n", "date", as_date(first_date).text,
 		       as_date(session_wall_time(session, totals->last_time)).text);
-	printf(LABEL "%llu%s\n", "samples", totals->samples, totals->thinned ? ", thinned" : "");
+	printf(LABEL "%llu%s", "samples", totals->samples, totals->thinned ? ", thinned" : "");
+	if (totals->logbook_samples)
+		printf(": %llu of the detail, %llu of the logbook",
+		       totals->samples - totals->logbook_samples, totals->logbook_samples);
+	putchar('\n');
 	printf(LABEL "%llu\n", "lost", totals->lost);
 	printf(LABEL "%s\n", "damaged", as_size(totals->damaged_bytes).text);
 	if (totals->throttles)
@@ -156,58 +145,72 @@ static void print_events(const struct session *session)
 	}
 }
 
-static void print_moments(const struct session *session)
+static void print_annotations(const struct session *session)
 {
-	unsigned int shown = min(session->moments->len, MOMENTS_IN_TEXT);
 	g_autoptr(GString) text = g_string_new(NULL);
+	u64 count = 0;
 
-	if (shown)
-		putchar('\n');
-	for (unsigned int i = 0; i < shown; i++) {
-		const struct moment *moment = &g_array_index(session->moments, struct moment, i);
+	for (unsigned int i = 0; i < session->annotations->len; i++) {
+		const struct annotation *annotation = &g_array_index(session->annotations,
+								     struct annotation, i);
 
-		moment_describe(moment, g_string_truncate(text, 0));
-		printf("%15s  %s: %s\n", as_seconds(moment->time, false).text, moment_name(moment),
+		if (!annotation_is_in(annotation, session->period) ||
+		    count++ >= ANNOTATIONS_IN_TEXT)
+			continue;
+		annotation_describe(annotation, g_string_truncate(text, 0));
+		if (annotation->tid)
+			g_string_append_printf(text, "  (by %s %u)", annotation->comm ?: "task",
+					       annotation->tid);
+		printf("%s%15s  %s: %s\n", count == 1 ? "\n" : "",
+		       as_seconds(annotation->time, false).text, annotation_name(annotation),
 		       text->str);
 	}
-	if (session->totals.moments > shown)
+	if (!selection_has_period())
+		count = session->totals.annotations;
+	if (count > ANNOTATIONS_IN_TEXT)
 		printf("and %llu more, which 'mote-host script' shows\n",
-		       session->totals.moments - shown);
-}
-
-static void print_recordings(const struct session *session)
-{
-	const struct input *input = session->input;
-
-	if (input->nr_recordings == 1)
-		return;
-	printf("\n%10s  Size (choose one with --recording)\n", "Recording");
-	for (size_t i = 0; i < input->nr_recordings; i++)
-		printf("%10u  %s%s\n", input->recordings[i].number,
-		       as_size(input->recordings[i].bytes).text,
-		       i == session->recording ? ", shown above" : "");
+		       count - ANNOTATIONS_IN_TEXT);
 }
 
 static void print_text(const struct session *session)
 {
 	print_totals(session);
-	for (unsigned int i = 0; i < session->facts->len; i++) {
-		const struct fact *fact = &g_array_index(session->facts, struct fact, i);
+	for (unsigned int i = 0; i < session->info->len; i++) {
+		const struct info_line *info = &g_array_index(session->info, struct info_line, i);
 
-		printf("%-15s %s\n", fact->key, fact->value);
+		printf("%-15s %s\n", info->key, info->value);
 	}
 	print_events(session);
-	print_moments(session);
-	print_recordings(session);
+	print_annotations(session);
+}
+
+static int take_session(void *context, struct session *session)
+{
+	struct session **last = context;
+
+	if (!as_json && *last)
+		putchar('\n');
+	if (!as_json)
+		print_text(session);
+	session_close(*last);
+	*last = session_hold(session);
+	return 0;
 }
 
 static int run(int argc, char **argv)
 {
-	g_autoptr(session_t) session = NULL;
-	int error = session_open_argument(&session, argc, argv);
+	g_autoptr(session_t) last = NULL;
+	struct chronicle chronicle;
+	int error = sessions_of_argument(argc, argv, take_session, &last);
 
-	if (!error)
-		(as_json ? print_json : print_text)(session);
+	if (error)
+		return error;
+	error = chronicle_read(&chronicle, last->input, last);
+	if (!error && as_json)
+		print_json(last, &chronicle);
+	else if (!error)
+		chronicle_print(&chronicle, last->recording);
+	chronicle_clear(&chronicle);
 	return error;
 }
 
@@ -219,7 +222,8 @@ static const struct option_entry options[] = {
 static const struct command info_command = {
 	.name = "info",
 	.usage = "FILE",
-	.summary = "describe a recording: its device, events, losses and marks",
+	.summary =
+		"describe a recording: its device, events, losses and marks, boots and incidents",
 	.options = OPTION_TABLES(options, session_options),
 	.run = run,
 };

@@ -5,10 +5,12 @@
 
 DECLARE_REGISTRY(report_kinds);
 
+bool report_as_json;
 static bool stdio;
 
 static const struct option_entry options[] = {
-	OPTION(FLAG, "", "stdio", "", &stdio, "taken for perf's sake: reports are always text"),
+	OPTION(FLAG, NEWER, "json", "", &report_as_json, "print the report of --spans as JSON"),
+	OPTION(FLAG, "", "stdio", "", &stdio, "taken for perf's sake: no report is interactive"),
 	OPTION_END,
 };
 
@@ -44,21 +46,22 @@ static const struct report_kind *best_for(const struct session *session)
 	return best;
 }
 
+static int take_session(void *context, struct session *session)
+{
+	const struct report_kind **kind = context;
+
+	*kind = *kind ?: best_for(session);
+	g_assert(*kind);
+	if (report_as_json && !(*kind)->has_json)
+		return misuse("this kind of report has no JSON\nleave --json out, or add --spans");
+	return (*kind)->add(session);
+}
+
 static int run(int argc, char **argv)
 {
 	const struct report_kind *kind;
-	int error = find_asked(&kind);
+	int error = find_asked(&kind) ?: sessions_of_arguments(argc, argv, take_session, &kind);
 
-	for (int i = 0; i < max(argc, 1) && !error; i++) {
-		g_autoptr(session_t) session = NULL;
-
-		error = session_open_argument(&session, min(argc, 1), argv + i);
-		if (error)
-			break;
-		kind = kind ?: best_for(session);
-		g_assert(kind);
-		error = kind->add(session);
-	}
 	return error ?: kind->print();
 }
 

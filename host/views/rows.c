@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/lib/message.h"
-#include "host/symbols/keep.h"
+#include "host/symbols/intern.h"
 
 /* A longer value pushes the rest of its own line to the right. */
 #define COLUMN_WIDTH_MAX 40

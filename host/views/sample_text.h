@@ -4,7 +4,7 @@
 
 #include "host/session/session.h"
 
-/* The fields that say which event, task and moment a sample is of, and where it was taken. */
+/* The fields that say which event, task and annotation a sample is of, and where it was taken. */
 #define SAMPLE_BASICS                                                                    \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |  \
 	 PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | \

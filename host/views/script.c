@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* mote-host script: a line for each hit, with its stack, among the marks and losses. */
+/* mote-host script: a line for each occurrence, with its stack, among the marks and losses. */
 #include <stdio.h>
 
-#include "host/session/moment.h"
-#include "host/session/sideband.h"
+#include "host/crash/crash_stack.h"
+#include "host/crash/crash_text.h"
+#include "host/session/annotation_text.h"
+#include "host/session/exits.h"
+#include "host/session/record_types.h"
 #include "host/session/units.h"
+#include "host/spans/app_spans.h"
+#include "host/unwind/unwind.h"
 #include "host/views/hooks.h"
 #include "host/views/sample_text.h"
 
@@ -14,7 +19,7 @@
 DECLARE_REGISTRY(script_printers);
 
 static bool shown[NR_FAMILIES];
-static bool nanoseconds, dates, hide_stacks, source_lines, always_shown;
+static bool nanoseconds, dates, hide_stacks, source_lines, always_shown, only_crashes;
 static u32 max_stack = STACK_DEPTH_MAX;
 
 struct script {
@@ -22,6 +27,7 @@ struct script {
 	GString *line;
 	bool has_cpu;
 	u64 thinning;
+	struct app_spans *spans;
 };
 
 static void flush_printers(void)
@@ -75,61 +81,85 @@ static void append_stack(GString *line, const struct stack *stack)
 	g_string_append_c(line, '\n');
 }
 
-static bool append_payload(const struct hit *hit, GString *line)
+static bool append_payload(const struct occurrence *occurrence, GString *line)
 {
 	const struct script_printer *printer;
 
 	for_each_registered(script_printers, printer)
-		if (printer->payload && printer->payload(hit, line))
+		if (printer->payload && printer->payload(occurrence, line))
 			return true;
 	return false;
 }
 
-static int print_hit(void *context, const struct hit *hit)
+static int print_occurrence(void *context, const struct occurrence *occurrence)
 {
 	struct script *script = context;
-	u32 fields = hit->record->layout->sample_type;
+	u32 fields = occurrence->record->layout->sample_type;
 	const struct script_printer *printer;
 	bool has_stack = fields & STACK_FIELDS && !hide_stacks, has_payload;
 	GString *line;
 
 	for_each_registered(script_printers, printer)
-		if (printer->lines && printer->lines(hit))
+		if (printer->lines && printer->lines(occurrence))
 			return 0;
 
-	line = start_line(script, hit->task, hit->cpu);
-	if (hit->event->attr.type != PERF_TYPE_TRACEPOINT || hit->period > 1)
-		g_string_append_printf(line, "%10llu ", hit->period);
-	g_string_append_printf(line, "%s: ", hit->event->name);
-	has_payload = append_payload(hit, line);
+	line = start_line(script, occurrence->task, occurrence->cpu);
+	if (occurrence->event->attr.type != PERF_TYPE_TRACEPOINT || occurrence->period > 1)
+		g_string_append_printf(line, "%10llu ", occurrence->period);
+	g_string_append_printf(line, "%s: ", occurrence->event->name);
+	has_payload = append_payload(occurrence, line);
 	if (!has_payload && !has_stack && fields & PERF_SAMPLE_IP)
-		append_frame(line, stack_leaf(hit_exact_stack(hit)));
+		append_frame(line, stack_leaf(occurrence_exact_stack(occurrence)));
 	/* Registers that were sampled to unwind with, or as a probe's arguments, are noise. */
 	if (fields & PERF_SAMPLE_STACK_USER || has_payload)
 		fields &= ~(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR);
-	sample_describe(script->session, hit->record, fields & ~SAMPLE_BASICS, line);
+	if (unwind_adds_lr(session_kernel(script->session), &occurrence->event->attr))
+		fields &= ~PERF_SAMPLE_REGS_USER;
+	sample_describe(script->session, occurrence->record, fields & ~SAMPLE_BASICS, line);
 	if (has_stack)
-		append_stack(line, hit_exact_stack(hit));
+		append_stack(line, occurrence_exact_stack(occurrence));
 	puts(line->str);
 	return 0;
 }
 
-static void print_moment(struct script *script, const struct moment *moment)
+static void print_annotation(struct script *script, const struct annotation *annotation,
+			     const struct task *writer)
 {
+	const struct app_span *ended = &script->spans->ended;
 	GString *line;
 
 	/* The device repeats the factor at each restart. */
-	if (moment->kind == MOMENT_THINNING) {
-		if (moment->value == script->thinning)
+	if (annotation->kind == ANNOTATION_THINNING) {
+		if (annotation->value == script->thinning)
 			return;
-		script->thinning = moment->value;
+		script->thinning = annotation->value;
 	}
-	if (!filter_admits(script->session, moment->time, NULL, UNKNOWN_ID))
+	if (!filter_admits(script->session, annotation->time, writer, UNKNOWN_ID))
 		return;
-	line = start_line(script, NULL, UNKNOWN_ID);
-	g_string_append_printf(line, "%s: ", moment_name(moment));
-	moment_describe(moment, line);
+	line = start_line(script, writer, UNKNOWN_ID);
+	g_string_append_printf(line, "%s: ", annotation_name(annotation));
+	annotation_describe(annotation, line);
+	if (ended->name)
+		g_string_append_printf(line, "  (%s took %s)", ended->name,
+				       as_duration(app_span_length(ended)).text);
 	puts(line->str);
+}
+
+/* The logbook writes these down some time after they happened. */
+static void print_kept(struct script *script)
+{
+	const struct app_span *span = (const void *)script->spans->spans->data;
+	const struct app_value *value = (const void *)script->spans->values->data;
+
+	if (script->spans->spans->len)
+		printf("%sspan: %s took %s at %s, and stands for %u\n",
+		       start_line(script, &span->task, UNKNOWN_ID)->str, span->name,
+		       as_duration(app_span_length(span)).text, as_seconds(span->start, false).text,
+		       span->weight);
+	if (script->spans->values->len)
+		printf("%scounter: %s was %.15g at %s\n",
+		       start_line(script, &value->task, UNKNOWN_ID)->str, value->name, value->value,
+		       as_seconds(value->time, false).text);
 }
 
 static void print_side_band(struct script *script, const struct record *record)
@@ -150,33 +180,86 @@ static void print_side_band(struct script *script, const struct record *record)
 	puts(line->str);
 }
 
+static void print_crash(struct script *script, const struct crash *crash)
+{
+	struct session *session = script->session;
+	const struct task task = { crash->head->pid, crash->head->tid, crash->thread, true };
+	const struct task process = { task.pid, task.tid, crash->process, true };
+	const struct arch_abi *abi = crash_abi(session, crash);
+	struct crash_stack stack;
+	GString *line;
+
+	if (!filter_admits(session, session->time, &task, UNKNOWN_ID) &&
+	    !filter_admits(session, session->time, &process, UNKNOWN_ID))
+		return;
+	line = start_line(script, &task, UNKNOWN_ID);
+	g_string_append_printf(line, "crash: %s", crash_headline(crash));
+	if (!hide_stacks) {
+		stack = crash_unwind(session, crash);
+		if (abi)
+			crash_append_registers(crash, abi, line);
+		append_stack(line, stack.sure);
+		for (unsigned int i = 0; i < stack.nr_guessed; i++) {
+			append_frame(g_string_append_c(line, '\t'), stack.guessed[i]);
+			g_string_append(line, " ?\n");
+		}
+	}
+	puts(line->str);
+}
+
+static void print_exits(struct script *script, const struct exits *exits)
+{
+	const struct task task = { exits->pid, exits->pid, exits->comm };
+	GString *line;
+
+	if (!filter_admits(script->session, script->session->time, &task, UNKNOWN_ID))
+		return;
+	line = start_line(script, *exits->comm ? &task : NULL, UNKNOWN_ID);
+	exits_describe(exits, g_string_append(line, "exit: "));
+	puts(line->str);
+}
+
 static int print_record(void *context, const struct record *record)
 {
 	struct script *script = context;
-	struct moment moment;
+	struct annotation annotation;
+	struct crash crash;
+	struct exits exits;
 
-	if (record_is_sample(record))
+	app_spans_follow(script->spans, record);
+	if (crash_read(&crash, script->session, record))
+		print_crash(script, &crash);
+	if (record_is_sample(record) || record->type == NOTE_CRASH || only_crashes)
 		return 0;
-	if (moment_of(record, script->session->time, &moment))
-		print_moment(script, &moment);
+	if (annotation_of(script->session, record, &annotation))
+		print_annotation(script, &annotation, mark_writer(script->session, record));
+	else if (exits_read(script->session, record, &exits))
+		print_exits(script, &exits);
+	else if (record->type == NOTE_KEPT_SPAN)
+		print_kept(script);
 	else if (shown[record_kind(record->type)->family])
 		print_side_band(script, record);
 	return 0;
 }
 
-static int print_script(struct session *session)
+static int print_script(void *context, struct session *session)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
-	struct script script = { session, line, session_has_field(session, PERF_SAMPLE_CPU), 1 };
+	g_autoptr(app_spans_t) spans = app_spans_new(session);
+	struct script script = { session, line, session_has_field(session, PERF_SAMPLE_CPU), 1,
+				 spans };
 	const struct script_printer *printer;
 	int error = 0;
 
+	session_print_heading(session);
 	for_each_registered(script_printers, printer)
 		if (printer->begin && !error)
 			error = printer->begin(session);
 	if (!error)
 		error = session_replay(session,
-				       &(struct replay){ print_record, print_hit, &script });
+				       &(struct replay){ print_record,
+							 only_crashes ? NULL : print_occurrence,
+							 &script });
 	flush_printers();
 	for_each_registered(script_printers, printer)
 		if (printer->end)
@@ -186,9 +269,7 @@ static int print_script(struct session *session)
 
 static int run(int argc, char **argv)
 {
-	g_autoptr(session_t) session = NULL;
-
-	return session_open_argument(&session, argc, argv) ?: print_script(session);
+	return sessions_of_argument(argc, argv, print_script, NULL);
 }
 
 #define SHOW(name, family, help) OPTION(FLAG, "", "show-" name "-events", "", &shown[family], help)
@@ -200,6 +281,7 @@ static const struct option_entry options[] = {
 	OPTION(FLAG, "G", "hide-call-graph", "", &hide_stacks, "show each sample on one line"),
 	OPTION(UINT, "", "max-stack", "N", &max_stack, "show at most N frames of each stack"),
 	OPTION(FLAG, "", "srcline", "", &source_lines, "show each frame's source file and line"),
+	OPTION(FLAG, NEWER, "crashes", "", &only_crashes, "show only crashes, with their registers and stacks"),
 	SHOW("task", FAMILY_TASK, "also show COMM, FORK and EXIT"),
 	SHOW("mmap", FAMILY_MMAP, "also show MMAP and MMAP2"),
 	SHOW("switch", FAMILY_SWITCH, "also show SWITCH"),

@@ -1,4 +1,5 @@
-# The graph of the example BPF programs. They are byte code, the same for every board.
+# The graph of the example BPF programs. They are byte code, the same for every board of one byte
+# order: BPF_TARGET=bpfeb makes them for a big-endian one.
 
 include scripts/make/rules.mk
 

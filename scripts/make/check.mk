@@ -1,4 +1,5 @@
-# The graph of the unit tests (KIND=unit) and of the fuzzers (KIND=fuzz); T=name picks some.
+# The graph of the unit tests (KIND=unit), of those named *_threads once more under
+# ThreadSanitizer (KIND=threads), and of the fuzzers (KIND=fuzz). T=name picks some.
 #
 # Each is one program, linked against a sanitized archive of everything but the two main
 # functions, from which it pulls only what it uses.
@@ -23,6 +24,14 @@ names := $(patsubst $(prefix)%.c,%,$(wildcard $(prefix)*.c))
 chosen := $(or $(patsubst test_%,%,$(patsubst fuzz_%,%,$(subst $(comma), ,$(T)))),$(names))
 $(foreach name,$(filter-out $(names),$(chosen)),$(error no $(prefix)$(name).c; there are: $(names)))
 
+ifeq ($(KIND),threads)
+chosen := $(filter %_threads,$(chosen))
+# gcc warns of the fence in app_ring.c, whose other side is another process anyway.
+sanitize-flags := -fsanitize=thread -Wno-tsan
+# mote-host has one thread.
+host-objs :=
+endif
+
 mode := -O1 -g $(sanitize-flags)
 host-cc := $(HOSTCC) $(host-cflags) $(mode) $(instrument) $(HOSTCFLAGS)
 device-cc := $(filter-out -DMOTE_HOST,$(host-cc)) -include $(out)/autoconf.h
@@ -33,14 +42,14 @@ support-objs := $(patsubst %.c,%.o,$(wildcard tests/unit/support/*.c))
 
 $(call archive,$(out)/all.a, \
 	$(call compile,$(out),$(support-objs),$(test-cc)) \
-	$(call compile,$(out),$(shared-objs) $(filter-out host/main.o,$(host-objs)),$(host-cc)) \
+	$(call compile,$(out),$(shared-objs) $(filter-out host/mote_host.o,$(host-objs)),$(host-cc)) \
 	$(call compile,$(out),$(device-objs),$(device-cc)))
 
 programs := $(addprefix $(prefix),$(chosen))
 $(foreach p,$(programs),$(call rule,LD,$(out)/$p, \
 	$(call compile,$(out),$p.o,$(test-cc)) $(out)/all.a, \
-	$(HOSTCC) $(mode) $(runtime) -o $(out)/$p $(out)/$p.o $(out)/all.a \
-		$(strip $(file <$p.ldflags)) $(host-libs) -lcmocka))
+	$(HOSTCC) $(mode) $(runtime) -o $(out)/$p $(out)/$p.o $(strip $(file <$p.ldflags)) \
+		$(out)/all.a -Wl$(comma)--no-whole-archive $(host-libs) -lcmocka))
 
 .PHONY: programs run
 programs: $(addprefix $(out)/,$(programs))

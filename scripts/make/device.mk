@@ -32,13 +32,13 @@ libc := $(if $(filter __GLIBC__,$(macros)),glibc,musl)
 include scripts/make/small.mk
 $(read-kbuilds)
 
-objs := $(call listed,obj-y,arch/ core/ drivers/ cmd/)
+objs := $(call listed,obj-y,arch/ core/ os/ drivers/ cmd/)
 hot-objs := $(if $(CONFIG_OPTIMIZE_HOT),$(filter $(objs),$(call listed,hot-y,$(folders))))
 
 code-flags := $(small-cflags) $(if $(CONFIG_LTO),$(lto-$(compiler))) $(call-graph) \
 	$(if $(CONFIG_DEBUG_INFO),-g) $(if $(CONFIG_STATIC),-fno-pie)
 cc = $(CC) $(base-cflags) -include $(O)/autoconf.h $(code-flags) $1 $(CPPFLAGS) $(CFLAGS)
-inputs := $(call compile,$(O)/obj/device,$(filter-out $(hot-objs),$(objs)),$(call cc,-Os)) \
+inputs := $(call compile,$(O)/obj/device,$(filter-out $(hot-objs),$(objs)),$(call cc,$(small-level))) \
 	$(call compile,$(O)/obj/device,$(hot-objs),$(call cc,-O2))
 
 # With link-time optimization the link needs CFLAGS, and clang would remark on those it does not use.
@@ -47,8 +47,8 @@ ldflags := $(small-ldflags) $(if $(CONFIG_STATIC),-static -no-pie) -Wl,-Map=$(O)
 libs := $(if $(CONFIG_BPF),-lbpf -lelf -lz) -pthread $(LDLIBS)
 
 $(call rule,LD,$(O)/mote.elf,$(inputs), \
-	$(CC) $(filter -W%,$(base-cflags)) $(code-flags) -Os $(CFLAGS) $(ldflags) $(LDFLAGS) \
-		-o $(O)/mote.elf $(inputs) $(libs))
+	$(CC) $(filter -W%,$(base-cflags)) $(code-flags) $(small-level) $(CFLAGS) $(ldflags) \
+		$(LDFLAGS) -o $(O)/mote.elf $(inputs) $(libs))
 
 # glibc allocates in its own start-up code, and libbpf is allowed to.
 heapless := $(if $(CONFIG_BPF),,$(filter musl,$(libc)))

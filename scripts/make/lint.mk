@@ -6,7 +6,7 @@ out := $(O)/obj/lint
 include scripts/make/everything.mk
 include scripts/make/native.mk
 
-FILES ?= .ci arch board cmd core drivers examples host scripts tests
+FILES ?= .ci arch board cmd core drivers examples host include os packaging scripts tests
 files := $(shell find $(wildcard $(FILES:%/=%)) /dev/null -type f -not -path '*/__pycache__/*' \
 	-not -path 'tests/fuzz/seeds/*')
 interpreted-by = $(shell awk 'FNR == 1 && /^#!.*$1$$/ { print FILENAME } { nextfile }' \
@@ -23,11 +23,15 @@ device-flags := $(base-cflags) -include $(out)/autoconf.h
 flags-arch/arm64 := $(device-flags) --target=aarch64-linux-musl $(call musl,arm64)
 flags-arch/arm := $(device-flags) --target=armv7a-linux-musleabihf $(call musl,armhf)
 flags-arch/riscv := $(device-flags) --target=riscv64-linux-musl $(call musl,riscv64)
+flags-arch/mips := $(device-flags) --target=mipsel-linux-musl $(call musl,mipsel)
 flags-device := $(device-flags) --target=x86_64-linux-musl $(call musl,amd64,libbpf)
 flags-host := $(filter-out -Wa%,$(host-cflags))
 flags-tests := $(flags-host) -include $(out)/autoconf.h -Wno-missing-prototypes
-flags-tests/system/programs := $(flags-device) -Wno-missing-prototypes
+flags-tests/system/programs := $(flags-device) -Iinclude -Wno-missing-prototypes \
+	-idirafter /usr/include/$(shell cc -print-multiarch)
+flags-tests/system/programs/scenarios := $(flags-tests/system/programs)
 flags-examples := $(bpf-cflags)
+flags-examples/spans := $(flags-device) -Iinclude
 flags-of = $(or $(flags-$(patsubst %/,%,$(dir $1))),$(flags-$(firstword $(subst /, ,$1))), \
 	$(flags-device)) $($(dir $1)cflags-y)
 

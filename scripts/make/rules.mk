@@ -17,7 +17,8 @@ base-cflags := -std=gnu11 -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(werror)
 
 # <asm/types.h> lies in this machine's multiarch folder, where a BPF target does not look.
-bpf-cflags = -target bpf -O2 -g -I. -idirafter /usr/include/$(shell cc -print-multiarch) \
+BPF_TARGET ?= bpf
+bpf-cflags = -target $(BPF_TARGET) -O2 -g -I. -idirafter /usr/include/$(shell cc -print-multiarch) \
 	-Wall $(werror)
 
 sanitize-flags := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -29,7 +30,8 @@ arch-of = $(strip \
 	$(if $(filter x86_64-% i386-% i486-% i586-% i686-%,$1),x86, \
 	$(if $(filter aarch64% arm64%,$1),arm64, \
 	$(if $(filter arm% thumb%,$1),arm, \
-	$(if $(filter riscv%,$1),riscv)))))
+	$(if $(filter riscv%,$1),riscv, \
+	$(if $(filter mips-% mipsel-%,$1),mips))))))
 
 # Reads FOLDER/Kbuild and keeps its lists as FOLDER/obj-y and so on, with paths from the root.
 kbuild-lists := obj-y obj- hot-y hot- host-y host- assets-y
@@ -45,7 +47,7 @@ listed = $(sort $(foreach entry,$(foreach folder,$2,$(foreach list,$1,$($(folder
 	$(if $(filter %/,$(entry)),$(call listed,$1,$(entry)),$(entry))))
 
 # Call once ARCH and the CONFIG_ symbols are known.
-folders := $(dir $(shell find arch core drivers cmd host -name Kbuild))
+folders := $(dir $(shell find arch core os drivers cmd host -name Kbuild))
 read-kbuilds = $(strip $(foreach folder,$(folders),$(call read-kbuild,$(folder))))
 
 # A target depends on a file that holds its command, so it is remade when a flag or the list of

@@ -5,9 +5,11 @@
  *   request    struct request, the command, its standard input
  *   reply      struct reply, its standard output, its standard error
  *
- * The three streams are files in memory, not pipes, so a job left in the background holds nothing
- * up. While a command runs the agent sleeps, and so stays out of whatever is being traced.
+ * Numbers are little-endian. The three streams are files in memory, not pipes, so a job left in
+ * the background holds nothing up. While a command runs the agent sleeps, and so stays out of
+ * whatever is being traced.
  */
+#include <endian.h>
 #include <err.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -132,6 +134,8 @@ static void serve(int port)
 	char *command;
 
 	read_all(port, &request, sizeof(request));
+	request = (struct request){ le32toh(request.timeout_s), le32toh(request.command_len),
+				    le32toh(request.input_len) };
 	command = calloc(request.command_len + 1, 1);
 	if (!command)
 		err(1, "calloc");
@@ -147,7 +151,10 @@ static void serve(int port)
 	reply.status = execute(command, streams, request.timeout_s);
 	reply.output_len = file_size(streams[STDOUT_FILENO]);
 	reply.error_len = file_size(streams[STDERR_FILENO]);
-	write_all(port, &reply, sizeof(reply));
+	write_all(port,
+		  &(struct reply){ htole32(reply.status), htole32(reply.output_len),
+				   htole32(reply.error_len) },
+		  sizeof(reply));
 	transfer(port, streams[STDOUT_FILENO], reply.output_len, 0);
 	transfer(port, streams[STDERR_FILENO], reply.error_len, 0);
 

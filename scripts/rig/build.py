@@ -12,7 +12,7 @@ from rig.board import NATIVE, find_board
 from rig.process import ROOT, Result, run, setup
 
 OUT = Path(os.environ.get("O", ROOT / "build")).resolve()
-PROFILES = ("tiny", "defconfig", "full")
+PROFILES = ("tiny", "vitals", "defconfig", "full")
 BUILD_TIMEOUT = 3600
 
 PROGRAM_FLAGS = ("-std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -pthread -static -fno-pie -no-pie "
@@ -74,6 +74,12 @@ def checkers(kind: str) -> Path:
     return OUT / "obj" / kind / "tests" / kind
 
 
+def thread_checkers() -> Path:
+    """The folder of the unit tests that are also built with ThreadSanitizer."""
+    checkers("unit")
+    return OUT / "obj/threads/tests/unit"
+
+
 @cache
 def compiler(board: str = NATIVE) -> Path:
     return setup("toolchain", find_board(board).debian) / "cc"
@@ -81,19 +87,27 @@ def compiler(board: str = NATIVE) -> Path:
 
 @cache
 def program(source: str | Path, board: str = NATIVE, flags: str = "",
-            frame_pointers: bool = True) -> Path:
-    """Compiles a C file, or tests/system/programs/SOURCE.c, as a static program with symbols."""
+            frame_pointers: bool = True, sources: tuple[Path, ...] = ()) -> Path:
+    """Compiles a C file, or tests/system/programs/SOURCE.c, as a static program with symbols.
+
+    `sources` are files of the project to link with it.
+    """
     if isinstance(source, str):
         source = ROOT / "tests/system/programs" / f"{source}.c"
     frames = "-fomit-frame-pointer"
     if frame_pointers:
         frames = f"-fno-omit-frame-pointer {find_board(board).frame_flags}"
     options = f"{PROGRAM_FLAGS} {frames} {flags}"
-    digest = hashlib.sha1(options.encode() + source.read_bytes()).hexdigest()[:8]
+    headers = sorted(path for folder in {each.parent for each in sources}
+                     for path in folder.glob("*.h"))
+    inputs = b"".join(path.read_bytes() for path in (source, *sorted(source.parent.glob("*.h")),
+                                                     *ROOT.glob("include/*.h"), *sources, *headers))
+    digest = hashlib.sha1(options.encode() + inputs).hexdigest()[:8]
     output = OUT / "programs" / f"{board}-{digest}" / source.stem
 
     with _locked("programs"):
         if not output.exists():
             output.parent.mkdir(parents=True, exist_ok=True)
-            run(compiler(board), f"-I{ROOT}", source, *options.split(), "-o", output)
+            run(compiler(board), f"-I{ROOT}", f"-I{ROOT}/include", source, *sources,
+                *options.split(), "-o", output)
     return output

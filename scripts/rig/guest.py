@@ -11,10 +11,13 @@ from rig import build, initramfs
 from rig.board import Machine
 from rig.initramfs import Content
 from rig.process import TIMEOUT, setup
-from rig.qemu import Hardware, Qemu
+from rig.qemu import PSTORE_MIB, Hardware, Qemu
 
 # Debian's package, for programs that are not named like it.
-PACKAGES = {"perf": "linux-perf", "xz": "xz-utils"}
+PACKAGES = {"perf": "linux-perf", "xz": "xz-utils", "sar": "sysstat", "sadc": "sysstat",
+            "sadf": "sysstat", "ubimkvol": "mtd-utils", "ubiupdatevol": "mtd-utils"}
+# The programs that a program runs.
+HELPERS = {"sar": ["sadc"]}
 
 
 class Guest(Qemu):
@@ -27,19 +30,31 @@ class Guest(Qemu):
 
     def __init__(self, machine: Machine, folder: Path, files: Mapping[str, Content] | None = None,
                  profile: str | None = "defconfig", **hardware: Any):
+        board = machine.board
+        hardware = {"cpus": int(board.cpus), "memory": int(board.memory), **hardware}
         super().__init__(machine, folder, Hardware(**hardware))
-        self.board, self.kernel, self.uart = machine.board.name, machine.kernel, machine.board.uart
+        self.board, self.kernel, self.uart = board.name, machine.kernel, board.uart
         # A copy of every file given to the guest, for mote-host --sysroot.
         self.sysroot = folder / "root"
         self._uart_taken = 0
 
-        initramfs.populate(self.sysroot, machine)
+        initramfs.populate(self.sysroot, machine, self._drivers())
         if profile:
             initramfs.place(self.sysroot, "/usr/bin/mote", build.mote(self.board, profile))
         for path, content in (files or {}).items():
             (self.sysroot / path.lstrip("/")).unlink(missing_ok=True)
             initramfs.place(self.sysroot, path, content)
         initramfs.pack(self.sysroot, self.initramfs)
+
+    def _drivers(self) -> dict[str, str]:
+        drivers = {}
+        if self.hardware.pstore:
+            # A max_reason of 3 also keeps the log of an emergency restart, such as softdog's.
+            drivers["ramoops"] = (f"mem_address={self.pstore_address:#x} record_size=16384 "
+                                  f"mem_size={PSTORE_MIB << 20} max_reason=3")
+        if self.hardware.watchdog:
+            drivers["i6300esb"] = ""
+        return drivers
 
     def __enter__(self) -> "Guest":
         self.start()
@@ -52,6 +67,19 @@ class Guest(Qemu):
         """Cuts the power and boots again. Only the disks and `files` are still there."""
         self.kill()
         self.start()
+
+    def reset_by(self, command: str) -> None:
+        """Runs a command that ends in a warm reset, such as `reboot`, and waits for the boot."""
+        self.send(command)
+        self.wait_for_boot()
+
+    def panic(self) -> None:
+        """The task that panics is `sh`. This needs `resets`, or `pstore` to leave a trace."""
+        self.reset_by("echo c >/proc/sysrq-trigger")
+
+    def starve_watchdog(self, seconds: int = 2) -> None:
+        """Arms the `watchdog`, never feeds it, and waits for the next boot."""
+        self.reset_by(f"watchdog -F -T {seconds} -t 100000 /dev/watchdog")
 
     def wait_until(self, condition: str, timeout: int = TIMEOUT) -> None:
         """Waits for a shell command to succeed."""
@@ -97,8 +125,8 @@ class Guest(Qemu):
         return self.put(build.mote(self.board, profile), f"/usr/bin/mote-{profile}")
 
     def need(self, *programs: str) -> None:
-        """Installs programs of Debian 13, such as perf and trace-cmd, in /usr/bin."""
-        for program in programs:
+        """Installs programs of Debian 13, such as perf, trace-cmd, atop and sar, where it does."""
+        for program in (each for name in programs for each in (name, *HELPERS.get(name, ()))):
             mark = f"/run/have-{program}"
             if self.run(f"test -e {mark}", check=False).status == 0:
                 continue

@@ -5,10 +5,11 @@ import os
 import shutil
 import stat
 from pathlib import Path
+from typing import Mapping
 
 from rig import build
 from rig.board import Machine
-from rig.process import setup
+from rig.process import run, setup
 
 HERE = Path(__file__).parent
 BOOT_MODULES = ("virtio_pci", "virtio_console", "virtio_blk", "ext4")
@@ -39,23 +40,25 @@ def place(root: Path, path: str, content: Content) -> None:
     target.chmod(0o755)
 
 
-def populate(root: Path, machine: Machine) -> None:
+def populate(root: Path, machine: Machine, drivers: Mapping[str, str]) -> None:
+    """`drivers` are more modules to load before the services start, with their parameters."""
     shutil.copytree(HERE / "root", root)
     for folder in FOLDERS.split():
-        (root / folder).mkdir(parents=True)
+        (root / folder).mkdir(parents=True, exist_ok=True)
     (root / "tmp").chmod(0o1777)
 
-    busybox = setup("program", machine.board.debian, "busybox-static", "busybox")
-    place(root, "/bin/busybox", busybox / "root/usr/bin/busybox")
+    place(root, "/bin/busybox", setup("busybox", machine.board.debian))
+    data = "mtd1 /data jffs2" if machine.board.has_flash else "/dev/vda /data ext4"
+    place(root, "/etc/fstab", f"{data} defaults 0 0\n")
     for link, target in LINKS.items():
         (root / link).symlink_to(target)
     place(root, "/sbin/rig-agent", build.program(HERE / "agent.c", machine.board.name))
 
-    modules = {f"/lib/modules/{name}.ko": file
-               for name, file in machine.modules(*BOOT_MODULES).items()}
-    for path, file in modules.items():
-        place(root, path, module_image(file))
-    place(root, "/etc/modules", "".join(f"{path}\n" for path in modules))
+    modules = machine.modules(*BOOT_MODULES, *drivers)
+    for name, file in modules.items():
+        place(root, f"/lib/modules/{name}.ko", module_image(file))
+    place(root, "/etc/modules",
+          "".join(f"/lib/modules/{name}.ko {drivers.get(name, '')}\n" for name in modules))
 
 
 def _entry(inode: int, name: str, mode: int, data: bytes) -> bytes:
@@ -66,6 +69,11 @@ def _entry(inode: int, name: str, mode: int, data: bytes) -> bytes:
 
 
 def pack(root: Path, archive: Path) -> None:
+    """As a cpio archive, or as a squashfs if that is its suffix."""
+    if archive.suffix == ".squashfs":
+        run("mksquashfs", root, archive, "-noappend", "-all-root", "-no-xattrs", "-b", "64K",
+            "-Xcompression-level", "1", "-action", "chmod(a+rx)@true")
+        return
     with archive.open("wb") as out:
         for inode, path in enumerate(sorted(root.rglob("*")), 1):
             mode = path.lstat().st_mode

@@ -15,6 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 # Seconds. It only ends a hang, so it allows for emulation on a busy machine.
 TIMEOUT = int(os.environ.get("MOTE_TIMEOUT", 600))
 
+# Whatever config a test gives it, no mote on this machine touches kernel.core_pattern.
+os.environ["MOTE_NO_SYSCTL"] = "1"
+
 
 class Failure(Exception):
     """A command failed or hung, or a guest died."""

@@ -5,14 +5,17 @@ import struct
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Any, Sequence
 
 from rig.board import Machine
 from rig.process import TIMEOUT, Failure, Result, run, setup
 
 DISK_SIZE = 512 << 20
 SPARE_DISK_SIZE = 64 << 20
-KERNEL_ARGUMENTS = "quiet panic=-1 cryptomgr.notests"
+FLASH_SIZE = 4 << 20
+# The last skips a test of the PC's timer, which fails when QEMU has to wait for a processor.
+KERNEL_ARGUMENTS = "quiet panic=-1 oops=panic cryptomgr.notests no_timer_check"
+PSTORE_MIB = 2
 
 READY = b"RDY\n"
 REQUEST = struct.Struct("<III")
@@ -22,13 +25,25 @@ TIMED_OUT = -1
 GRACE = 120
 
 
+def steady_at(shift: int) -> dict[str, Any]:
+    """Hardware whose clock counts 2**shift ns for each instruction.
+
+    The clock so stops while QEMU waits for a processor. Only idling takes real time, and may take
+    longer. QEMU is fair to just one such CPU. The RTC follows, as a MIPS kernel measures its
+    clock's rate against it.
+    """
+    return {"cpus": 1, "qemu": ("-icount", f"shift={shift}", "-rtc", "clock=vm")}
+
+
 @dataclass(frozen=True)
 class Hardware:
-    cpus: int = 2
-    memory: int = 768           # MiB
+    cpus: int
+    memory: int                 # MiB
     append: str = ""            # more kernel arguments
     qemu: Sequence[str] = ()    # more QEMU arguments
     resets: bool = False        # a panic or 'reboot' restarts the guest and keeps its RAM
+    pstore: bool = False        # ramoops, in RAM that the kernel leaves alone; implies resets
+    watchdog: bool = False      # an i6300esb, whose driver tells of its resets; implies resets
 
 
 class Qemu:
@@ -36,7 +51,7 @@ class Qemu:
 
     def __init__(self, machine: Machine, folder: Path, hardware: Hardware):
         self.machine, self.folder, self.hardware = machine, folder, hardware
-        self.initramfs = folder / "initramfs.cpio"
+        self.initramfs = folder / ("root.squashfs" if machine.board.has_flash else "initramfs.cpio")
         self.disk = folder / "disk.img"
         self.spare_disk = folder / "spare.img"
         self.uart_log = folder / "uart.log"
@@ -47,32 +62,58 @@ class Qemu:
         for image, size in ((self.disk, DISK_SIZE), (self.spare_disk, SPARE_DISK_SIZE)):
             with image.open("wb") as file:
                 file.truncate(size)
-        # Initialized now, or a kernel thread would do it in the middle of a test.
-        run("mke2fs", "-q", "-t", "ext4", "-E", "lazy_itable_init=0,lazy_journal_init=0", self.disk)
+        if machine.board.has_flash:
+            self.disk.write_bytes(b"\xff" * FLASH_SIZE)
+        else:
+            # Initialized now, or a kernel thread would do it in the middle of a test.
+            run("mke2fs", "-q", "-t", "ext4", "-E", "lazy_itable_init=0,lazy_journal_init=0",
+                self.disk)
+
+    @property
+    def pstore_address(self) -> int:
+        """Where neither firmware nor QEMU writes at a reset."""
+        if self.machine.board.is_pc:
+            return 0x10000000
+        return 0x40000000 + (self.hardware.memory - PSTORE_MIB << 20)
+
+    def _reservation(self) -> str:
+        if not self.hardware.pstore:
+            return ""
+        if self.machine.board.is_pc:
+            return f"memmap={PSTORE_MIB}M${self.pstore_address:#x}"
+        return f"mem={self.hardware.memory - PSTORE_MIB}M"
 
     def _arguments(self, agent_fd: int) -> list[str]:
         board, hardware = self.machine.board, self.hardware
+        resets = hardware.resets or hardware.pstore or hardware.watchdog
         # The host's page cache survives the death of QEMU, so flushes need not reach its disk.
         drive = "format=raw,if=none,cache=unsafe"
+        root, first_disk, storage = "", self.disk, ["-initrd", str(self.initramfs)]
+        if board.has_flash:
+            root, first_disk = "root=/dev/vda init=/sbin/overlay-root", self.initramfs
+            storage = ["-drive", f"file={self.disk},format=raw,if=pflash,cache=unsafe"]
         return [
             # QEMU dies with us, however we end.
-            "setpriv", "--pdeathsig", "KILL", *board.qemu.split(),
-            *([] if hardware.resets else ["-no-reboot"]),
+            "setpriv", "--pdeathsig", "KILL", *self.machine.qemu,
+            *([] if resets else ["-no-reboot"]),
             "-accel", board.accel, "-nodefaults", "-nic", "none", "-display", "none",
             "-smp", str(hardware.cpus), "-m", str(hardware.memory),
-            "-kernel", str(self.machine.folder / "vmlinuz"), "-initrd", str(self.initramfs),
-            "-append", f"console={board.console} {KERNEL_ARGUMENTS} {hardware.append}",
+            "-kernel", str(self.machine.folder / "vmlinuz"), *storage,
+            "-append", f"console={board.console} {KERNEL_ARGUMENTS} {root} "
+                       f"{self._reservation()} {hardware.append}",
             "-chardev", f"file,id=console,path={self._console_log},append=on",
             "-serial", "chardev:console",
             "-chardev", f"file,id=uart,path={self.uart_log},append=on",
-            "-device", f"{board.uart_device},chardev=uart",
+            *(["-device", f"{board.uart_device},chardev=uart"] if board.uart_device else
+              ["-serial", "chardev:uart"]),
             "-chardev", f"socket,id=agent,fd={agent_fd}",
             "-device", "virtio-serial-pci,max_ports=2,ioeventfd=off",
             "-device", "virtserialport,chardev=agent",
-            "-drive", f"file={self.disk},id=disk,{drive}",
+            "-drive", f"file={first_disk},id=disk,{drive}",
             "-device", "virtio-blk-pci,drive=disk",
             "-drive", f"file={self.spare_disk},id=spare,{drive}",
             "-device", "virtio-blk-pci,drive=spare",
+            *(["-device", "i6300esb"] if hardware.watchdog else []),
             *hardware.qemu,
         ]
 

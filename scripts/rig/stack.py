@@ -41,7 +41,7 @@ class CallGraph:
 
         self._members: dict[str, set[str]] = defaultdict(set)
         self._callbacks: set[str] = set()
-        for layer in ("arch", "core", "drivers", "cmd"):
+        for layer in ("arch", "core", "os", "drivers", "cmd"):
             for source in (ROOT / layer).rglob("*.[ch]"):
                 self._note_pointers(NOT_CODE.sub("", source.read_text()))
 

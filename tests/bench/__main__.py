@@ -1,4 +1,4 @@
-"""mote beside perf, xz and trace-cmd, all in one run; docs/performance.md gives the method.
+"""mote beside perf, xz, trace-cmd and atop, all in one run; docs/performance.md gives the method.
 
 usage: make bench [T="SECTION..."] [REPEATS=3]
 """
@@ -8,18 +8,25 @@ import tempfile
 from pathlib import Path
 
 import analysis
+import daemon
 import flash
+import fleet
 import instructions
 import link
+import readings
+import retention
 import sampling
 import table
 import tracing
+import waits
 from rig.process import Failure, main
 
 SECTIONS = {section.__name__: section for section in (
     flash.size, sampling.profile, sampling.dwarf, sampling.cost, tracing.tracepoints,
-    tracing.storm, tracing.ftrace, link.serial, instructions.replay, analysis.report,
-    analysis.corpus)}
+    tracing.storm, tracing.ftrace, waits.waits, readings.vitals, retention.month,
+    retention.phases, link.serial, instructions.replay, daemon.daemon,
+    analysis.report, analysis.flamegraph,
+    analysis.perfetto, analysis.corpus, fleet.fleet)}
 
 
 def bench():

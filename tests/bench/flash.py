@@ -2,9 +2,13 @@
 
 from rig import build
 from rig.board import BOARDS, NATIVE
-from rig.footprint import BSS_BUDGET, FILE_GOAL, KIB, Footprint
+from rig.footprint import KIB, Footprint, is_mips
 from rig.process import setup
 from table import at_most, heading, row
+
+# In KiB. The ceilings that the tests enforce are in rig/footprint.py.
+GOALS = {"tiny": 60, "vitals": 80, "defconfig": 224}
+TINY_BSS_GOAL = 384
 
 
 def _with_libraries(package, program):
@@ -21,9 +25,13 @@ def size(folder):
          "perf": [_with_libraries("linux-perf", "perf") / KIB],
          "trace-cmd": [_with_libraries("trace-cmd", "trace-cmd") / KIB]})
     for profile in build.PROFILES:
-        sizes = [Footprint.of(build.mote(board, profile)) for board in BOARDS]
-        row(f"{profile}, on the board where it is largest",
-            {"mote": [max(each.file for each in sizes) / KIB]}, at_most(FILE_GOAL[profile] / KIB))
-        if profile in BSS_BUDGET:
-            row("… its bss", {"mote": [max(each.bss for each in sizes) / KIB]},
-                at_most(BSS_BUDGET[profile] / KIB))
+        sizes = {board: Footprint.of(build.mote(board, profile)) for board in BOARDS}
+        mips = [sizes.pop(board) for board in BOARDS if is_mips(board)]
+        row(f"{profile}, on the board where it is largest, but for MIPS",
+            {"mote": [max(each.file for each in sizes.values()) / KIB]},
+            *([at_most(GOALS[profile])] if profile in GOALS else []))
+        if profile == "tiny":
+            row("… its bss", {"mote": [max(each.bss for each in sizes.values()) / KIB]},
+                at_most(TINY_BSS_GOAL))
+        if mips:
+            row("… on MIPS", {"mote": [max(each.file for each in mips) / KIB]})

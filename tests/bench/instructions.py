@@ -11,10 +11,11 @@ from rig import build
 from rig.board import NATIVE, Machine
 from rig.guest import Guest
 from rig.process import ROOT, Program, run
-from table import heading, row
+from table import at_most, heading, row
 from tracing import EVENTS, workload
 
 COUNTED_BOARDS = ("arm64", "riscv64")
+GOALS = {"no stacks": 1000, "-g": 2500, "dwarf": 15000, "scheduler event": 1500}
 
 
 def _replay(board, folder):
@@ -29,9 +30,11 @@ def _replay(board, folder):
 def _capture(folder):
     """Files of decoded records, by title."""
     streams = {}
-    for title, options in (("no stacks", ""), ("-g", "-g"), ("dwarf", "-F 250 --call-graph dwarf")):
-        streams[title] = Native(folder).run(
-            f"mote record --no-symbols -e cpu-clock {options} -o - {WORKLOADS['mixed']}").data
+    for suffix, name in ("", "mixed"), (" of unseen", "unseen"):
+        for title, options in (("no stacks", ""), ("-g", "-g"),
+                               ("dwarf", "-F 250 --call-graph dwarf")):
+            streams[title + suffix] = Native(folder).run(
+                f"mote record --no-symbols -e cpu-clock {options} -o - {WORKLOADS[name]}").data
     with emulated(folder) as guest:
         command = workload(guest, "processes", 4)
         for title, events in EVENTS.items():
@@ -59,7 +62,8 @@ def replay(folder):
             result = run("valgrind", "--tool=callgrind", native, path, coding, cwd=folder)
             return result, int(re.search(r"Collected : (\d+)", result.stderr)[1])
 
-        row(f"{title}, {NATIVE} under callgrind", {"mote": _per_sample(callgrind)})
+        row(f"{title}, {NATIVE} under callgrind", {"mote": _per_sample(callgrind)},
+            *[at_most(goal) for kind, goal in GOALS.items() if title.startswith(kind)])
 
     for board in COUNTED_BOARDS:
         (folder / board).mkdir()

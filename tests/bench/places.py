@@ -15,7 +15,8 @@ from rig.guest import Guest
 from rig.process import run
 
 HERE = Path(__file__).parent
-WORKLOADS = {name: HERE / "workloads" / name for name in ("mixed", "compile", "scripts")}
+# The codec was tuned on the first three, and must never be on the last.
+WORKLOADS = {name: HERE / "workloads" / name for name in ("mixed", "compile", "scripts", "unseen")}
 
 # Without its search for build ids and its thread for BPF events, perf does less work.
 PERF_RECORD = "perf record -q --no-buildid --no-buildid-cache --no-bpf-event"
@@ -36,10 +37,10 @@ class Native:
 
 
 @contextmanager
-def emulated(folder):
+def emulated(folder, memory=2048):
     files = {f"/usr/bin/{name}": build.program(HERE / f"{name}.c") for name in ("measure", "storm")}
-    with Guest(Machine.named(NATIVE), folder, files, memory=2048) as guest:
-        guest.need("perf", "trace-cmd")
+    with Guest(Machine.named(NATIVE), folder, files, memory=memory) as guest:
+        guest.need("perf", "trace-cmd", "atop", "sar")
         yield guest
 
 
@@ -56,8 +57,8 @@ def xz_size(path):
     return len(run("xz", "-6", "-T1", "-c", path).data)
 
 
-def mote_info(path):
-    return run(build.host(), "info", "--json", path).json()
+def mote_info(path, *options):
+    return run(build.host(), "info", "--json", *options, path).json()
 
 
 def perf_samples(place, name):

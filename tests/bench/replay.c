@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Takes the samples of a recording through the device's parser, coder and checksum, so that their
- * instructions can be counted. Those of a run with 0 are the overhead, and with 2 it hurries.
+ * instructions can be counted. Those of a run with 0 are the overhead, and with 2 it writes fast
+ * runs.
  *
  * usage: replay RECORDS 0|1|2	RECORDS is the decoded records, back to back
  */
@@ -25,7 +26,7 @@ static u64 input[64 * MIB / sizeof(u64)];
 static struct layout layouts[EVENTS_MAX];
 static struct tracepoint tracepoints[EVENTS_MAX];
 static size_t nr_bytes;
-static bool hurry;
+static bool fast;
 
 static void take_format(unsigned int event, const struct note *note, size_t size)
 {
@@ -85,7 +86,7 @@ static void code(struct codec *codec, const struct perf_event_header *header)
 	}
 	record.sample.stack.size = min(record.sample.stack.size, record.sample.stack_used);
 	record.sample.stack_register = STACK_REGISTER;
-	(hurry ? encoder_hurry : encoder_put)(codec, &record);
+	(fast ? encoder_put_fast : encoder_put)(codec, &record);
 }
 
 int main(int argc, char **argv)
@@ -100,7 +101,7 @@ int main(int argc, char **argv)
 	if (!file)
 		errx(2, "usage: replay RECORDS 0|1|2");
 	coding = argv[2][0] != '0';
-	hurry = argv[2][0] == '2';
+	fast = argv[2][0] == '2';
 	nr_words = fread(input, sizeof(u64), ARRAY_SIZE(input), file);
 	for (size_t at = 0; at < nr_words;) {
 		const struct perf_event_header *header = (const void *)&input[at];

@@ -59,23 +59,25 @@ def _costs(here, command):
     return costs
 
 
-def _cpu_rows(title, values, goal):
+def _cpu_rows(title, values, goal, goal_with_names):
     cpu = column(values, "cpu", 1000)
-    row(f"recorder CPU, ms: {title}", cpu, at_most(goal, "perf -z"))
-    row("… with the kernel's function names", {"mote": cpu["named"]})
+    row(f"recorder CPU, ms: {title}", {**cpu, "mote": cpu["named"]},
+        at_most(goal_with_names, "perf -z"))
+    row("… with --no-symbols", {"mote": cpu["mote"], "perf -z": cpu["perf -z"]},
+        at_most(goal, "perf -z"))
 
 
 def cost(folder):
     heading("Cost of record -g at 4 kHz into a file, native")
     here = Native(folder)
     for name, workload in WORKLOADS.items():
-        _cpu_rows(name, repeat(lambda: _costs(here, workload)), 0.5)
+        _cpu_rows(name, repeat(lambda: _costs(here, workload)), 0.5, 0.6)
 
     once = measure(here, WORKLOADS["mixed"])
     rounds = round(LONG_PROFILE_SECONDS / (once["cpu"] + once["command_cpu"]))
     here.get("long").write_text(f"{WORKLOADS['mixed']}\n" * rounds)
     values = repeat(lambda: _costs(here, "sh long"))
-    _cpu_rows("ten seconds of mixed", values, 0.25)
+    _cpu_rows("ten seconds of mixed", values, 0.15, 0.45)
     rss = column(values, "rss")
     row("peak RSS, KiB", {**rss, "mote": rss["named"]}, at_most(1 / 12, "perf"))
     start = column(values, "start", 1000)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import median
 
 REPEATS = int(os.environ.get("REPEATS", 3))
-PEERS = ("perf", "perf -z", "trace-cmd", "zstd", "xz -6")
+PEERS = ("perf", "perf -z", "trace-cmd", "zstd", "xz -6", "atop")
 WIDTHS = (50, 12, *[11] * len(PEERS), 0)
 
 

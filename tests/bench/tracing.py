@@ -24,7 +24,7 @@ STORM = "-m 128 -e raw_syscalls:sys_enter"
 FIRST_RATE, RATE_STEP = 25_000, 1.5
 IDLE_SECONDS = 10
 GRAPH_BUFFER_KIB = 4096
-# These hold a whole run, so that neither recorder loses events or has to hurry.
+# These hold a whole run, so that neither recorder loses events or needs fast runs.
 AMPLE_BUFFER_KIB = 256 * 1024
 
 
@@ -45,6 +45,10 @@ def tracepoints(folder):
                 row(f"{title}, {name}", values, at_most(0.5, "perf -z"), at_most(1, "xz -6"))
 
 
+def _rate_of(result):
+    return int(re.search(r"storm: (\d+)", result.stderr)[1])
+
+
 def _storm(guest, tool, calls, rate=""):
     """The rate reached, and the share of the calls that the recording lacks."""
     command = f"{STORM} -- storm {calls} {rate}"
@@ -54,8 +58,7 @@ def _storm(guest, tool, calls, rate=""):
     else:
         result = guest.run(f"rm -f perf.data; {PERF_RECORD} -z -o perf.data {command}")
         kept = perf_samples(guest, "perf.data")
-    return {"rate": int(re.search(r"storm: (\d+)", result.stderr)[1]),
-            "lost": max(0, 1 - kept / calls)}
+    return {"rate": _rate_of(result), "lost": max(0, 1 - kept / calls)}
 
 
 def _highest_rate(guest, tool):
@@ -67,6 +70,13 @@ def _highest_rate(guest, tool):
             break
         rate = int(rate * RATE_STEP)
     return best
+
+
+def _unread_rate(guest):
+    """Both of the guest's CPUs are one thread here, so any reader slows the storm down."""
+    result = guest.run(f"rm -f perf.data; {PERF_RECORD} --overwrite -o perf.data {STORM} -- "
+                       f"storm {STORM_CALLS}")
+    return _rate_of(result)
 
 
 def _wakeups(guest, recorder):
@@ -82,10 +92,12 @@ def storm(folder):
     tools = ("mote", "perf -z")
     with emulated(folder) as guest:
         values = repeat(lambda: {tool: _storm(guest, tool, STORM_CALLS) for tool in tools})
-        row("system calls flat out, 512 KiB rings: % lost", column(values, "lost", 100),
+        row("system calls flat out, 512 KiB buffers: % lost", column(values, "lost", 100),
             at_most(1, "perf -z"))
         values = repeat(lambda: {tool: _highest_rate(guest, tool) / 1000 for tool in tools})
-        row("highest rate without loss, thousands a second", values, at_least(1, "perf -z"))
+        row("highest rate without loss, thousands a second", values, at_least(5, "perf -z"))
+        row("… and the most that the kernel makes, with no reader",
+            repeat(lambda: {"perf": _unread_rate(guest) / 1000}))
         for title, event in (("user time", "cpu-clock:u"), ("idle time too", "cpu-clock -F 99")):
             values = repeat(lambda: {"mote": _wakeups(guest, f"mote record -a -e {event}"),
                                      "perf -z": _wakeups(guest, f"{PERF_RECORD} -z -a -e {event}")},
@@ -129,7 +141,8 @@ def _graph(guest, command, empty, kib):
 
 def ftrace(folder):
     heading("Function graph, in a guest; zstd and xz are of trace-cmd's file")
-    with emulated(folder) as guest:
+    # mote takes at most a quarter of the memory for its buffers.
+    with emulated(folder, memory=3072) as guest:
         empty = _trace_cmd(guest, "-p function_graph -l ksys_sync -F /bin/true")[1]
         for name in WORKLOADS:
             command = workload(guest, name, 1)

@@ -5,6 +5,7 @@
 
 #include "cmd/common/config.h"
 #include "core/lib/message.h"
+#include "os/stderr.h"
 
 static const char *output;
 static u64 size, flush;

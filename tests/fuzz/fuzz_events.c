@@ -5,9 +5,10 @@
 
 #include "core/event/spec.h"
 #include "core/lib/message.h"
-#include "drivers/kernel/sysfs/pmu.h"
+#include "drivers/kernel/sysfs/event_source.h"
 #include "drivers/source/perf/open.h"
 #include "drivers/source/perf/perf.h"
+#include "os/stderr.h"
 
 static void check_word(const struct spec *spec, const char *word)
 {

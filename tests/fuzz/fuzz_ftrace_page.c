@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/ftrace/graph.h"
-#include "core/ftrace/page.h"
+#include "core/ftrace/buffer_page.h"
+#include "core/text/graph_printer.h"
 
 static const struct ftrace_page_layout layouts[] = {
 	{ .size = 4096, .commit_offset = 8, .data_offset = 16, .long_size = 8 },
@@ -26,15 +26,18 @@ static const struct tracepoint_field fields[] = {
 };
 static const struct tracepoint format = { fields, ARRAY_SIZE(fields), 1 };
 
-static void put_name(struct buf *line, u64 address)
+static void put_name(void *context, struct buf *line, u64 address)
 {
-	buf_printf(line, "%*llx", (int)(address % 1100), address);
+	buf_printf(line, "%*llx", (int)(address % (TEXT_LINE_MAX + 100)), address);
 }
 
-static void check_line(const struct buf *line)
+static void check_line(void *context, const char *text, size_t size)
 {
-	assert(strchr(line->text, '\n') == line->text + line->length - 1);
+	assert(memchr(text, '\n', size) == text + size - 1);
 }
+
+static const struct printer_ops ops = { .kernel_function = put_name, .write = check_line };
+static struct printer printer = { .ops = &ops };
 
 static void fuzz_header(const u8 *data, size_t size)
 {
@@ -51,7 +54,7 @@ static void fuzz_header(const u8 *data, size_t size)
 
 static void fuzz_page(const struct ftrace_page_layout *layout, const u8 *data, size_t size)
 {
-	struct graph graph = { .name = put_name, .print = check_line, .irq_info = true };
+	struct graph graph = { .printer = &printer, .irq_info = true };
 	struct event events[NR_FTRACE_KINDS];
 	struct ftrace_page page;
 	const u8 *previous_end = data + layout->data_offset;

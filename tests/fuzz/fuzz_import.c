@@ -6,15 +6,18 @@
 
 #include "core/lib/message.h"
 #include "host/perfdata/import.h"
+#include "os/stderr.h"
 
 static void restore(const void *bytes, size_t size)
 {
 	FILE *out = fopen("/dev/null", "we");
+	struct session *session;
 	struct input *input;
 
 	assert(out && !input_from_bytes("imported", bytes, size, &input));
 	assert(input->nr_recordings == 1 && !input->recordings->damaged_bytes);
-	assert(!perfdata_restore(input->recordings, "imported", out));
+	assert(!session_from_input(&session, input, 0, NULL) && !perfdata_restore(session, out));
+	session_close(session);
 	input_close(input);
 	fclose(out);
 }

@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (proc_parse_module(line, &module))
 		show(module.name, module.length);
 	if (kallsym_parse(line, &symbol))
-		show(symbol.name, symbol.length);
+		show(symbol.name, strlen(symbol.name));
 	for (at = line; scan_range(&at, &first, &last);)
 		if (first > last)
 			abort();

@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		header.size = min(max(header.size, sizeof(header)), size - at);
 		/* A copy of its own, so that ASan sees a read past its end. */
 		exact = g_memdup2(data + at, header.size);
-		trip.hurried = header.misc & 1;
+		trip.fast = header.misc & 1;
 		check(&trip, memcpy(exact, &header, sizeof(header)), &layout);
 		at += header.size;
 	}

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "core/text/fields.h"
+#include "core/text/event_text.h"
 #include "tests/unit/support/round_trip.h"
 
 #define PAYLOAD_MAX 1024

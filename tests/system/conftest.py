@@ -1,34 +1,52 @@
-"""The fixtures of the system tests; docs/building.md shows them in use.
+"""The fixtures of the system tests; docs/testing.md shows them in use.
 
-A test that takes `guest`, `boot` or `machine` runs once for each guest that its marker names:
+A test that takes `guest`, `steady`, `boot` or `machine` runs once for each guest of its marker:
 
     @pytest.mark.guests("*")                    every board, with its newest kernel
-    @pytest.mark.guests("arm64", "x86_64:*")    arm64, and x86_64 with each of its kernels
+    @pytest.mark.guests("arm64", "x86_64:*")    arm64, and x86_64 with each of Debian's kernels
+    @pytest.mark.guests("arm64:bare")           no perf events and no ftrace; no wildcard means it
+    @pytest.mark.guests("arm64:6.12-rt")        PREEMPT_RT, with timerlat; likewise
 
 With no marker it runs on x86_64. BOARDS= and KERNELS= in the environment narrow a run.
+With MATRIX=spread, as in 'make test', a test runs on only one of its guests, unless the marker
+says `each=True`.
 """
 
+import hashlib
 import os
 import shutil
 from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
 
 from rig import build
 from rig.board import MACHINES
 from rig.guest import Guest
 from rig.process import ROOT, Program, setup
+from rig.qemu import steady_at
 
 
 def matches(machine, pattern):
     board, _, kernel = pattern.partition(":")
-    newest = machine.board.kernels.split()[0]
+    if machine.kernel not in machine.board.kernels.split() and kernel != machine.kernel:
+        return False
+    newest = machine.board.all_kernels[0]
     return fnmatch(machine.board.name, board) and fnmatch(machine.kernel, kernel or newest)
 
 
 def machine_of(item):
     return item.callspec.params.get("machine") if hasattr(item, "callspec") else None
+
+
+def one_for(file, machines):
+    """Each file ranks the machines in an order of its own, which no other test or board changes.
+
+    So its tests tend to meet on one guest, and share what they set up there.
+    """
+    return max(machines, key=lambda machine: hashlib.sha1(f"{file} {machine}".encode()).digest())
 
 
 def pytest_generate_tests(metafunc):
@@ -39,6 +57,10 @@ def pytest_generate_tests(metafunc):
     for pattern in patterns:
         assert any(matches(machine, pattern) for machine in MACHINES), f"no guest '{pattern}'"
     chosen = [machine for machine in MACHINES if any(matches(machine, p) for p in patterns)]
+    wanted = [machine for machine in chosen if machine.wanted]
+    on_each = marker and marker.kwargs.get("each")
+    if wanted and os.environ.get("MATRIX") == "spread" and not on_each:
+        chosen = [one_for(metafunc.definition.path.name, wanted)]
     metafunc.parametrize("machine", chosen, ids=str, indirect=True, scope="session")
 
 
@@ -52,7 +74,9 @@ def pytest_collection_modifyitems(config, items):
     order = {}
     for index, item in enumerate(items):
         group = str(machine_of(item) or item.path.stem)
-        if machine_of(item) and "guest" not in item.fixturenames:
+        if "steady" in item.fixturenames:
+            group += "-steady"
+        elif machine_of(item) and "guest" not in item.fixturenames:
             group += "-" + item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
         order[id(item)] = (not machine_of(item), group, index)
@@ -65,19 +89,31 @@ def machine(request):
     return request.param
 
 
+def guest_with_hot(machine, tmp_path_factory, files=None, **options):
+    files = {"/usr/bin/hot": build.program("hot", machine.board.name), **(files or {})}
+    return Guest(machine, tmp_path_factory.mktemp(f"{machine}-"), files, **options)
+
+
 @pytest.fixture(scope="session")
 def guest(machine, tmp_path_factory):
     """A guest that tests share, with `mote` and `hot`. Leave its kernel as you found it."""
-    files = {"/usr/bin/hot": build.program("hot", machine.board.name)}
-    with Guest(machine, tmp_path_factory.mktemp(f"{machine}-"), files) as running:
+    with guest_with_hot(machine, tmp_path_factory) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def steady(machine, tmp_path_factory):
+    """Like `guest`, for tests of durations: this machine's load does not show in its clock."""
+    with guest_with_hot(machine, tmp_path_factory, **steady_at(0)) as running:
         yield running
 
 
 @pytest.fixture(autouse=True)
 def revive_guest(request):
     """One test that brings the shared guest down does not fail those after it."""
-    if "guest" in request.fixturenames and not request.getfixturevalue("guest").alive:
-        request.getfixturevalue("guest").power_cycle()
+    for name in "guest", "steady":
+        if name in request.fixturenames and not request.getfixturevalue(name).alive:
+            request.getfixturevalue(name).power_cycle()
 
 
 @pytest.fixture
@@ -86,8 +122,7 @@ def boot(machine, tmp_path_factory):
     guests = []
 
     def boot_one(files=None, wait=True, **options):
-        files = {"/usr/bin/hot": build.program("hot", machine.board.name), **(files or {})}
-        guests.append(Guest(machine, tmp_path_factory.mktemp(f"{machine}-"), files, **options))
+        guests.append(guest_with_hot(machine, tmp_path_factory, files, **options))
         guests[-1].start(wait)
         return guests[-1]
 
@@ -117,11 +152,25 @@ def hot():
 def tool():
     """Finds a program of this machine by name, or skips the test."""
     def find(name):
-        if name == "pprof" or name == "samply" and shutil.which("micromamba"):
+        if name == "trace_processor" and not shutil.which("micromamba"):
+            pytest.skip(f"{name} is fetched with micromamba, which is not installed")
+        if (name in ("pprof", "prometheus", "trace_processor")
+                or name == "samply" and shutil.which("micromamba")):
             return Program(setup("reader", name))
         return Program(Path(shutil.which(name) or pytest.skip(f"{name} is not installed")))
 
     return find
+
+
+@pytest.fixture(scope="module")
+def browser(tool):
+    options = webdriver.ChromeOptions()
+    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=1280,720",
+                 "disable-background-networking", "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE "
+                 "localhost, EXCLUDE 127.0.0.1"):
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(service=Service(str(tool("chromedriver"))), options=options) as driver:
+        yield driver
 
 
 @pytest.fixture(scope="session")

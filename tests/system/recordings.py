@@ -3,19 +3,27 @@
 import os
 import re
 import signal
+import struct
 import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from rig.process import TIMEOUT
 
 
-def wait_until(condition):
+def wait_until(condition, every=0.05):
     deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.05)
+        time.sleep(every)
+
+
+def states(pid):
+    """The letter of each thread's state: R, S, D, T or Z."""
+    return {path.read_text().rpartition(") ")[2][0]
+            for path in Path(f"/proc/{pid}/task").glob("*/stat")}
 
 
 def info(host, path, *options, **more):
@@ -25,6 +33,12 @@ def info(host, path, *options, **more):
 def samples_so_far(host, path):
     result = host("info", "--json", path, check=False)
     return 0 if result.status else result.json()["samples"]
+
+
+def has_wrapped(host, path):
+    """Of a ring that is being written."""
+    result = host("info", "--json", path, check=False)
+    return not result.status and result.json()["wrapped"]
 
 
 def stacks(host, path, *options):
@@ -59,3 +73,11 @@ def record_bytes(host, ring, *options):
     """All its records, decoded."""
     dump = host("dump", *options, ring).stdout
     return bytes.fromhex("".join(re.findall(r"^\.  \w{4}:  ((?:\w\w )+)", dump, re.MULTILINE)))
+
+
+def each_record(data):
+    at = 0
+    while at < len(data):
+        size = max(8, *struct.unpack_from("<H", data, at + 6))
+        yield data[at:at + size]
+        at += size

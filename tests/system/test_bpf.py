@@ -11,11 +11,15 @@ pytestmark = pytest.mark.guests("x86_64", "arm64", "riscv64")
 OUTPUT = "bpf-output/no-inherit,name=evt/"
 
 
-@pytest.fixture
-def full(guest):
+def install(guest):
     for example in build.bpf_examples().glob("*.bpf.o"):
         guest.put(example, example.name)
     return f"cd /tmp; {guest.mote('full')} trace"
+
+
+@pytest.fixture
+def full(guest):
+    return install(guest)
 
 
 def test_output_sorts_among_the_calls(guest, host, full):
@@ -36,8 +40,8 @@ def test_file_names_of_children_by_co_re(guest, full):
     assert "exec /bin/cat" in text and "open /etc/group" in text
 
 
-def test_time_off_the_cpu(guest, full):
-    text = guest.run(f"{full} -a --no-syscalls -e ./offcpu.bpf.o sleep 0.3").stdout
+def test_time_off_the_cpu(steady):
+    text = steady.run(f"{install(steady)} -a --no-syscalls -e ./offcpu.bpf.o sleep 0.3").stdout
     assert max(map(int, re.findall(r"(\d+) us off CPU: +\d+ sleep", text))) >= 290_000
 
 

@@ -1,9 +1,11 @@
-"""The build: budgets, configurations, other people's toolchains, and installing a release."""
+"""The build: budgets, configurations, other people's toolchains, and installing."""
 
 import os
+import random
 import re
 import shutil
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -19,11 +21,11 @@ RANDCONFIGS = int(os.environ.get("MOTE_RANDCONFIGS", 2))
 # For builds whose size does not matter.
 QUICK = ("CONFIG_LTO=", "CONFIG_OPTIMIZE_HOT=", "WERROR=1")
 NATIVE_BOARD = f"qemu-{NATIVE}_defconfig"
-KCONFIGS = [ROOT / "Kconfig", *(path for layer in ("arch", "core", "drivers", "cmd")
+KCONFIGS = [ROOT / "Kconfig", *(path for layer in ("arch", "core", "os", "drivers", "cmd")
                                 for path in (ROOT / layer).rglob("Kconfig"))]
 
 PT_LOAD, PT_INTERP = 1, 3
-LARGEST_PAGE = {"arm64": 64 << 10}
+LARGEST_PAGE = {"arm64": 64 << 10, "mips": 64 << 10, "mipsel": 64 << 10}
 STACK_LIMIT = 128 << 10
 
 boards = pytest.mark.parametrize("board", [name for name in BOARDS if Machine.named(name).wanted])
@@ -33,8 +35,9 @@ def segments(path):
     """The (type, offset, address, alignment) of each program header."""
     elf = path.read_bytes()
     wide = elf[4] == 2
-    start, size, count = struct.unpack_from("<32xQ14xHH" if wide else "<28xI10xHH", elf)
-    layout = "<I4xQQ24xQ" if wide else "<III16xI"
+    order = ">" if elf[5] == 2 else "<"
+    start, size, count = struct.unpack_from(order + ("32xQ14xHH" if wide else "28xI10xHH"), elf)
+    layout = order + ("I4xQQ24xQ" if wide else "III16xI")
     return [struct.unpack_from(layout, elf, start + i * size) for i in range(count)]
 
 
@@ -49,13 +52,13 @@ def records_hot(mote, host, hot, folder):
 
 
 @boards
-@pytest.mark.parametrize("profile", ["tiny", "defconfig"])
+@pytest.mark.parametrize("profile", ["tiny", "vitals", "defconfig"])
 def test_size_is_within_budget(board, profile):
-    assert Footprint.of(build.mote(board, profile)).excess(profile) == []
+    assert Footprint.of(build.mote(board, profile)).excess(board, profile) == []
 
 
 def test_size_with_libbpf_is_within_budget():
-    assert Footprint.of(build.mote(NATIVE, "full")).excess("full") == []
+    assert Footprint.of(build.mote(NATIVE, "full")).excess(NATIVE, "full") == []
 
 
 @boards
@@ -89,7 +92,8 @@ def test_every_symbol_that_code_tests_exists():
     defined = {name for path in KCONFIGS
                for name in re.findall(r"^(?:menu)?config (\w+)", path.read_text(), re.M)}
     pattern = r"(IS_ENABLED\(CONFIG_|OPTION_IF\(|-\$\(CONFIG_)\K[A-Z][A-Z0-9_]+"
-    used = set(run("grep", "-rohP", pattern, "arch", "core", "drivers", "cmd", cwd=ROOT).lines)
+    layers = "arch", "core", "os", "drivers", "cmd"
+    used = set(run("grep", "-rohP", pattern, *layers, cwd=ROOT).lines)
     table = (ROOT / "board/common/kernel-options.txt").read_text()
     assert (used | set(re.findall(r"^[A-Z]\w+", table, re.M))) - defined == set()
 
@@ -97,6 +101,8 @@ def test_every_symbol_that_code_tests_exists():
 @pytest.mark.parametrize("board", BOARDS)
 def test_defconfig_is_minimal_and_every_fragment_applies(board, tmp_path):
     result = make(f"O={tmp_path}", f"qemu-{board}_defconfig", "savedefconfig", "full.config",
+                  f"qemu-{board}_defconfig", "vitals.config",
+                  f"qemu-{board}_defconfig", "no-perf.config",
                   f"qemu-{board}_defconfig", "tiny.config")
     assert "warning" not in result.stderr
     assert (re.findall("^CONFIG.*", (tmp_path / "defconfig").read_text(), re.M) ==
@@ -114,9 +120,41 @@ def test_fragment_from_any_editor_applies_and_a_typo_is_named(tmp_path):
     assert re.findall("'(.*)' had no effect", result.stderr) == ["CONFIG_FTRASE=y"]
 
 
+def random_settings(seed):
+    """Most symbols keep their default. Numbers are in range or out of it."""
+    dice = random.Random(seed)
+    symbols = [found for path in sorted(KCONFIGS)
+               for found in re.findall(r"^config (\w+)\n\t(bool|int)", path.read_text(), re.M)]
+    values = {"bool": "yn", "int": (1, 12, 17, 20, 100, 5000, 1 << 30)}
+    lines = [f"CONFIG_{name}={dice.choice(values[kind])}\n" for name, kind in symbols
+             if dice.random() < 0.3 and not name.startswith("TARGET_")]
+    return "".join(lines) + (ROOT / f"board/qemu-{dice.choice(list(BOARDS))}/defconfig").read_text()
+
+
+@pytest.mark.parametrize("awk", ["mawk", "gawk"])
+def test_configuring_without_kconfig_gives_the_same(awk, tool, tmp_path):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in "cat cmp cp dirname grep mkdir realpath rm sed tac touch".split():
+        (tools / name).symlink_to(tool(name))
+    (tools / "awk").symlink_to(tool(awk))
+
+    def configure(folder, path):
+        for action in (["alldefconfig"], ["fragment", tmp_path / "random.config"],
+                       ["fragment", "dynamic.config"], ["savedefconfig"], ["sync"]):
+            run(ROOT / "scripts/configure", folder, *action, env={"PATH": path})
+        return [sorted(re.findall("^(?:#define |# )?CONFIG.*", (folder / name).read_text(), re.M))
+                for name in ("autoconf.h", "include/config/auto.conf", "defconfig")]
+
+    for seed in range(8):
+        (tmp_path / "random.config").write_text(random_settings(f"{awk}{seed}"))
+        expected = configure(tmp_path / "kconfig", os.environ["PATH"])
+        assert len(expected[0]) > 10 and configure(tmp_path / "awk", tools) == expected
+
+
 @pytest.mark.parametrize("goal, cure", [("all", "choose a board"),
                                         ("tiny.config", "choose a board"),
-                                        ("qemu-mips_defconfig", "qemu-arm64")])
+                                        ("qemu-sparc_defconfig", "qemu-arm64")])
 def test_wrong_goal_names_the_cure(goal, cure, tmp_path):
     result = make(f"O={tmp_path}", goal, check=False)
     assert result.status and cure in result.stderr
@@ -129,7 +167,7 @@ def test_kernel_fragment_follows_the_configuration(tmp_path):
     assert "CONFIG_PERF_EVENTS=y" in tiny and set(tiny) < set(whole)
     assert "CONFIG_FUNCTION_GRAPH_TRACER=y" in set(whole) - set(tiny)
     # The guests do all that mote can, and their kernel knows each of these options by this name.
-    kernel = (Machine.named(NATIVE).folder / "config").read_text().splitlines()
+    kernel = (Machine.named(NATIVE).folder / "config").read_text().replace("=m\n", "=y\n").split()
     absent = {line for line in whole if line.startswith("CONFIG")} - set(kernel)
     # The function tracer brings what this one would, and hides it.
     assert absent <= {"CONFIG_ENABLE_DEFAULT_TRACERS=y"}
@@ -184,40 +222,63 @@ def test_install_for_another_processor_leaves_the_host_program_out(tmp_path):
     make(f"O={folder}", "install", f"DESTDIR={tmp_path}", "PREFIX=/usr")
 
     assert [path.name for path in (tmp_path / "usr/bin").iterdir()] == ["mote"]
+    assert (tmp_path / "usr/include/mote_spans.h").is_file()
     assert os.access(tmp_path / "etc/init.d/mote", os.X_OK)
     assert (tmp_path / "etc/mote.conf").read_text() == "# mine\n"
 
 
-def test_release_installs_programs_that_do_the_main_job(tmp_path, hot):
-    if not (ROOT / ".git").exists():
-        pytest.skip("a tarball is made from a git checkout, and this is none")
-    run("git", "clone", "-q", ROOT.as_uri(), tmp_path / "clone")
-    make("dist", cwd=tmp_path / "clone")
-    tarball, = (tmp_path / "clone/build").glob("mote-*.tar.gz")
-    run("tar", "-xf", tarball, "-C", tmp_path)
-    shutil.rmtree(tmp_path / "clone")
-    tree = tmp_path / tarball.name.removesuffix(".tar.gz")
+def test_install_keeps_the_variables_of_the_build(tmp_path):
+    """A script stands in for the compilers: it notes its flags, and makes a program of nothing."""
+    log, tools = tmp_path / "log", tmp_path / "tools"
+    tools.mkdir()
+    (tools / "my-strip").symlink_to(shutil.which("strip"))
+    (tools / "my-gcc").write_text(f"""#!/bin/bash
+        [[ " $* " =~ \\ -o\\ ([^ ]*) ]] || exec gcc "$@"
+        echo "$*" >>{log}; cp /bin/true "${{BASH_REMATCH[1]}}" """)
+    (tools / "my-gcc").chmod(0o755)
 
-    make("install", f"PREFIX={tmp_path}/prefix", *QUICK, "HOSTCC=clang", "HOSTCFLAGS=-O0 -g0",
-         cwd=tree)
-    shutil.rmtree(tree)
+    def commands(*words, **environment):
+        log.write_text("")
+        run("make", "-j2", f"O={tmp_path}/out", *words, cwd=ROOT,
+            env={"PATH": os.environ["PATH"], "HOME": tmp_path, **environment})
+        return log.read_text().splitlines()
 
-    mote, host = tmp_path / "prefix/bin/mote", tmp_path / "prefix/bin/mote-host"
-    assert records_hot(mote, host, hot, tmp_path)
-    for program in (mote, host):
-        assert tree.name.removeprefix("mote-") in run(program, "--version").stdout
+    mine = {"PATH": f"{tools}:{os.environ['PATH']}", "CPPFLAGS": "-DFROM_ENVIRONMENT"}
+    install = "install", f"DESTDIR={tmp_path}/root"
+    built = commands("alldefconfig", "tiny.config", "all", "host", "CROSS_COMPILE=my-", "WERROR=1",
+                     "CFLAGS=-DTEXT='\"a, #b\"'", "LDFLAGS=-Wl,-rpath,'$$ORIGIN'", "CONFIG_LTO=",
+                     "STRIP=my-strip", "HOSTCC=my-gcc", "HOSTCFLAGS=-O0", **mine)
+    assert all(any(flag in line for line in built)
+               for flag in ('-DTEXT="a, #b"', "$ORIGIN", "-DFROM_ENVIRONMENT", "-O0"))
+    # As under sudo, the compiler is no longer on the path.
+    assert commands(*install) == commands(*install) == []
+    assert {path.name for path in (tmp_path / "root/usr/local/bin").iterdir()} == {"mote",
+                                                                                   "mote-host"}
+    link, = commands(*install, "LDLIBS=-lm")
+    assert "$ORIGIN" in link and link.endswith("-lm")
+    afresh = commands("install-device", install[1], f"CC={tools}/my-gcc")
+    assert afresh and not any("-DTEXT" in line for line in afresh)
+    assert commands("install-device", install[1]) == []
 
-    share = tmp_path / "prefix/share"
-    page = run("groff", "-man", "-ww", "-Tascii", "-P-cbou", share / "man/man1/mote.1")
-    assert page.stderr == "" and re.search(r"--stop-after TIME\s+stop after this", page.stdout)
-    offers = run("bash", "-c", f". {share}/bash-completion/completions/mote-host; COMP_CWORD=2; "
-                 f"COMP_WORDS=(- report --sy); _mote {host} --sy; echo ${{COMPREPLY[*]}}")
-    assert offers.lines == ["--sysroot --symbols"]
+
+def test_a_program_whose_c_library_is_not_here_does_not_run_here(tmp_path):
+    for loader, status in ("", 0), ("-Wl,--dynamic-linker=/lib/ld-elsewhere.so", 127):
+        run("gcc", "-xc", "-", "-o", tmp_path / "program", *loader.split(), input=b"int main() {}")
+        assert run(ROOT / "scripts/runs-here", tmp_path / "program", check=False).status == status
 
 
-@pytest.mark.guests("arm64")
-def test_demo_names_functions_of_real_programs_and_of_the_kernel(machine):
+@pytest.mark.guests("arm64", "mips:router", each=True)
+def test_demo_finds_what_went_wrong_and_its_commands_work(machine):
     output = make("demo", f"O={build.OUT}", f"BOARD=qemu-{machine.board.name}").stdout
-    assert "luaV_execute" in output and "kernel" in output
-    pages = re.findall(r"file://(\S+)", output)
-    assert len(pages) == 2 and all(os.path.getsize(page) for page in pages)
+    assert re.findall(r"(?m)^\d .*Z  (\w+)$", output) == ["cut", "stopped"], output
+    assert re.search(r"(?s)\n2 findings.*\ncrash +uploader crashed: SIGSEGV at 0x0, in parse_header"
+                     r".* 3 times.*\ngrowth +the memory of camerad", output), output
+    page, = re.findall(r"file://(\S+)", output)
+    is_sampled = machine.kernel != "router"
+    assert ("luaV_execute" in Path(page).read_text()) == is_sampled
+
+    prelude = re.search(r"host\$ (cd .*)", output)[1]
+    commands = re.findall(r"(?m)^ +(?:\$ )?(mote-host .*)", output)
+    shown = [run("sh", "-ec", f"{prelude}; {command}").stdout for command in commands]
+    assert len(shown) == 5 + is_sampled and all(shown)
+    assert not is_sampled or ("luaV_execute" in shown[-1] and "[kernel]" in shown[-1])

@@ -52,8 +52,13 @@ def test_a_config_file_as_people_save_it(check, content):
     assert check(content).checked().stdout == CLEAN
 
 
+def test_a_no_break_space_in_a_value_is_one_blank(check):
+    said = check(CLEAN + "trigger = log:Out\u00a0of\u00a0memory").checked()
+    assert said.lines[-1] == "trigger = log:Out of memory"
+
+
 def test_the_shipped_config_files_are_sound(check):
-    for path in ROOT.glob("board/**/mote.conf"):
+    for path in *ROOT.glob("board/**/mote.conf"), *ROOT.glob("packaging/**/mote.conf"):
         assert "output = " in check(path.read_text()).checked().stdout
 
 
@@ -65,6 +70,8 @@ def test_the_shipped_config_files_are_sound(check):
     (CLEAN + "flush 5s", "mote.conf:6: cannot make sense of 'flush 5s'"),
     ("\nmode = profile", "mote.conf:2: mode: bad value 'profile'"),
     ("freq = 99", "names no output"),
+    (CLEAN + "wait-for-mount = data", "mote.conf:6: wait-for-mount: bad value 'data'"),
+    ("output = ring\nwait-for-mount = /data", "give its full path"),
     (CLEAN.encode("utf-16"), "UTF-16"),
     ("#" * 20000, "larger than 16 KiB"),
 ], ids=lambda value: str(value)[-20:])
@@ -112,6 +119,13 @@ def test_the_other_modes(guest, host, start, config, word):
     assert word in host("trace" if word == "openat" else "script", guest.get(RING)).stdout
 
 
+def test_a_check_does_not_mount_tracefs(guest):
+    guest.put("output = /data/checked\n", "checked.conf")
+    mounts = guest.run("unshare -m sh -ec 'umount /sys/kernel/tracing;"
+                       "mote start --check -c checked.conf; cat /proc/mounts'").stdout
+    assert "output = /data/checked" in mounts and "tracefs" not in mounts
+
+
 def test_start_fails_with_the_reason(guest, start):
     result = start(CONFIG.replace(RING, "/no/folder/ring"), check=False)
     assert result.status == 1 and "/no/folder/ring" in result.stderr
@@ -123,6 +137,26 @@ def test_a_snapshot_that_cannot_be_written_fails(boot):
     guest.run("mkfifo /tmp/fifo; sleep 600 </tmp/fifo >/dev/null 2>&1 & mote start; kill $!; wait")
     assert "armed" in status(guest)["windows"]
     assert guest.run("mote snapshot", check=False).status == 1
+
+
+def test_an_override_is_read_instead_once_it_exists(check, tmp_path):
+    first = f"{CLEAN}override = {tmp_path}/mine.conf\n"
+    assert check(first).checked().stdout == first
+    mine = first.replace("99", "7")
+    (tmp_path / "mine.conf").write_text(mine)
+    assert check(first).checked().stdout == f"# from {tmp_path}/mine.conf\n{mine}"
+    (tmp_path / "mine.conf").write_text("sise = 1M")
+    assert "mine.conf:1: sise: unknown key" in check(first).stderr
+
+
+@pytest.mark.guests("arm64:bare")
+def test_a_mount_that_never_comes_ends_the_recorder_and_leaves_no_ring(boot):
+    config = "output = /mnt/ring\nwait-for-mount = /mnt\nvitals = 1m\n"
+    guest = boot({"/etc/mote.conf": config}, cpus=1, qemu=("-icount", "shift=0,sleep=off"))
+    waited = guest.run("time -f %e mote start --foreground", check=False, timeout=600)
+    assert waited.status == 1 and "no writable file system came to /mnt" in waited.stderr
+    assert 300 <= float(waited.stderr.split()[-1]) < 330
+    assert guest.run("mote start && ! mote stop && ls -A /mnt").stdout == ""
 
 
 def test_the_init_script(guest, start):
@@ -142,7 +176,7 @@ def test_a_clock_that_is_set_later_dates_the_whole_recording(guest, host, start)
     finally:
         guest.run(f"date -s @{int(time.time())}")
     said = host("info", guest.get(RING)).stdout
-    assert re.search("2031-05-0[56]", said) and "1971" not in said
+    assert re.search("2031-05-0[56]", said) and "1971-01-" not in said
 
 
 @pytest.mark.guests("*")

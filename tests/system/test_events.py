@@ -10,11 +10,14 @@ from pathlib import Path
 import pytest
 
 from perf_reader import PerfReader
+from recordings import background, info, samples_so_far, wait_until
 from rig import build
 from rig.process import Program, run
 
 # As in programs/faults.c.
 BASE, PAGES = 0x30000000, 500
+# A task starts a period of its own on each CPU that it visits.
+ON_ONE_CPU = ("taskset", "-c", min(os.sched_getaffinity(0)))
 
 
 @pytest.fixture(scope="module")
@@ -34,19 +37,12 @@ def record(mote, host, tool, tmp_path):
     return record_one
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 300
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def test_a_fixed_period_is_kept(record, faults):
-    events = record("-e", "faults/period=50,name=few/,faults/period=1,name=all/", faults)
+    events = record("-e", "faults/period=50,name=few/,faults/period=1,name=all/", faults,
+                    under=ON_ONE_CPU)
     counts = events.count("event")
     assert PAGES <= counts["all:"] < PAGES + 100
-    # The task starts a period on each CPU that it visits.
-    assert counts["all:"] // 50 - 2 <= counts["few:"] <= counts["all:"] // 50
+    assert counts["few:"] == counts["all:"] // 50
 
 
 def test_data_addresses_are_those_that_were_touched(record, faults):
@@ -65,13 +61,14 @@ def test_every_field_at_once(record, hot):
     registers = reader.script("iregs,uregs")
     assert len(registers) == reader.info["samples"] > 10
     assert all(words[1].startswith("SP:0x") and words[1] == words[3] for words in registers)
-    assert {words[1] for words in reader.script("ip,sym")} >= {"hot_leaf", "hot_middle"}
-    assert "hot_outer" not in {words[1] for words in reader.script("ip,sym")[::2]}
+    frames = [words[1] for words in reader.script("ip,sym")]
+    callers = {frames[i + 1] for i, frame in enumerate(frames[:-1]) if frame == "hot_leaf"}
+    assert "hot_middle" in callers and len(frames) <= 2 * reader.info["samples"]
 
 
 def test_a_leader_reads_its_group(record, faults):
-    reader = record("-e", "{minor-faults/period=100/,faults}:Su", "-i", faults)
-    assert 3 <= reader.info["samples"] <= 5
+    reader = record("-e", "{minor-faults/period=100/,faults}:Su", "-i", faults, under=ON_ONE_CPU)
+    assert reader.info["samples"] == PAGES // 100
     deltas = [int(words[0]) for words in reader.script("period,event") if words[1] == "faults:"]
     assert len(deltas) == reader.info["samples"] and all(99 <= d <= 101 for d in deltas)
 
@@ -81,14 +78,28 @@ def test_children_are_followed_unless_told_not_to(record, hot):
     assert set(record("-e", "cpu-clock", "-i", hot, "-c", "1", "50").count("comm")) == {"hot"}
 
 
-def test_a_delay_keeps_names_and_mappings(record, hot):
-    reader = record("-e", "cpu-clock:u", "-D", "100", "--stop-after", "0.5", hot, "0")
+def test_a_delay_and_a_limit_are_kept(mote, host, hot, tmp_path):
+    ring, start = tmp_path / "ring", time.monotonic()
+    mote("record", "-e", "cpu-clock:u", "-o", ring, "--stop-after", "0.5", hot, 0)
+    assert time.monotonic() - start >= 0.5
+    mote("record", "-e", "cpu-clock:u", "-o", ring, "-D", 3_600_000, hot, 100)
+    assert info(host, ring)["samples"] == 0
+
+
+def test_a_delay_keeps_names_and_mappings(mote, host, tool, hot, tmp_path):
+    ring = tmp_path / "ring"
+    with background(mote, "record", "-e", "cpu-clock:u", "-D", 100, "--flush", "50ms", "-o", ring,
+                    hot, 0) as recorder:
+        wait_until(lambda: samples_so_far(host, ring) > 10)
+        recorder.terminate()
+        assert recorder.wait() == 0
+    reader = PerfReader(host, tool("perf"), ring)
     assert set(reader.count("comm")) == {"hot"}
     assert "hot_leaf" in {words[1] for words in reader.script("ip,sym")}
 
 
 def test_switch_events(record):
-    assert "PERF_RECORD_SWITCH OUT" in record("--switch-events", "sleep", "0.05").dump()
+    assert "PERF_RECORD_SWITCH OUT" in record("--switch-events", "sh", "-c", "/bin/true; :").dump()
 
 
 def test_the_clock_can_be_chosen(record, hot):
@@ -105,11 +116,11 @@ def test_a_loss_at_the_very_end_is_counted(mote, host, faults, tmp_path, release
                            "-c", "1", "-m", "1", "-o", tmp_path / "ring", "sh", "-c", script],
                           stdout=subprocess.PIPE) as process:
         child, recorder = map(int, process.stdout.readline().split())
-        wait_for(lambda: "(faults) Z" in Path(f"/proc/{child}/stat").read_text())
+        wait_until(lambda: "(faults) Z" in Path(f"/proc/{child}/stat").read_text())
         os.kill(recorder, signal.SIGCONT)
     assert process.returncode == 0
-    info = host("info", "--json", tmp_path / "ring").json()
-    assert info["samples"] < PAGES <= info["samples"] + info["lost"] < 2 * PAGES
+    facts = info(host, tmp_path / "ring")
+    assert facts["samples"] < PAGES <= facts["samples"] + facts["lost"] < 2 * PAGES
 
 
 @pytest.mark.parametrize("args, message", [
@@ -131,7 +142,7 @@ def test_bad_input_is_explained(mote, tmp_path, args, message):
     assert not (tmp_path / "ring").exists()
 
 
-class TestLadder:
+class TestFallback:
     # What is switched off below which release.
     OPTIONAL = {"following new tasks with :S": 612, "final loss counts": 600,
                 "build ids in mappings": 512, "extended weights": 512,

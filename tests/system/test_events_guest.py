@@ -29,7 +29,7 @@ def counts(result):
 
 
 @pytest.mark.guests("x86_64:*")
-def test_the_ladder_finds_what_each_kernel_lacks(guest, record):
+def test_what_each_kernel_lacks_is_switched_off(guest, record):
     reader = record(guest, "-v -W -F 200 -e '{cpu-clock,faults}:S' hot 100")
     # Late releases of 5.10 have had the loss counts backported, and early ones have not.
     backported = {"final loss counts"} if guest.kernel == "5.10" else set()
@@ -45,9 +45,10 @@ def test_the_ladder_finds_what_each_kernel_lacks(guest, record):
 
 
 @pytest.mark.guests("*")
-def test_default_event_and_registers(guest, record, host):
-    reader = record(guest, "-F 200 --user-regs -I hot 200")
-    event = "cycles" if guest.board in ("arm64", "riscv64") else "cpu-clock"
+def test_default_event_and_registers(steady, record, host):
+    """On a busy machine, an emulated PMU can count for long without an interrupt."""
+    reader = record(steady, "-F 200 --user-regs -I hot 200")
+    event = "cycles" if steady.board in ("arm64", "riscv64") else "cpu-clock"
     assert f"sampling {event}" in reader.stderr and "no samples" not in reader.stderr
     assert reader.info["samples"] > 5
 
@@ -166,7 +167,7 @@ def test_a_breakpoint_fires_for_each_write(guest, record):
 def test_cpus_that_come_and_go(guest, host, tool):
     """CPU 1 is offline at the start, and later leaves and returns between two checks."""
     arrival = "[ $(grep -c 'CPU 1 has come online' log) = {} ]".format
-    guest.run(f"echo 0 >{CPU1}; cp /usr/bin/hot first; cp /usr/bin/hot second")
+    guest.run(f"echo 0 >{CPU1}; rm -f first second; cp /usr/bin/hot first; cp first second")
     try:
         guest.run(f"{RECORD} -v -a -F 200 -e cpu-clock >log 2>&1 & echo $! >pid")
         guest.wait_until("[ -s ring ]")
@@ -190,8 +191,9 @@ def test_a_task_is_followed_onto_a_cpu_that_was_offline(guest, record):
 
 
 def test_one_cpu_still_gets_names_from_the_others(guest, record):
-    reader = record(guest, "-C 1 -F 200 taskset 1 sh -c 'cp /usr/bin/hot moved; ./moved 400 & "
-                           "until grep -q moved /proc/$!/comm; do :; done; taskset -p 2 $!; wait'")
+    reader = record(guest, "-C 1 -F 200 taskset 1 sh -c 'cp /usr/bin/hot moved; ./moved 0 & "
+                           "until grep -q moved /proc/$!/comm; do :; done; taskset -p 2 $!; "
+                           "taskset 2 hot 200; kill $!'")
     assert set(reader.count("cpu")) == {"[001]"} and reader.count("comm")["moved"] > 5
     rows = counts(guest.run("mote stat -x';' -a -A -e cpu-clock true"))
     assert [row[0] for row in rows] == ["CPU0", "CPU1"]
@@ -242,7 +244,8 @@ def test_a_thousand_threads(guest, record):
     guest.run("sleepers 1000 & echo $! >pid")
     try:
         guest.wait_until("[ $(ls /proc/$(cat pid)/task | wc -l) = 1001 ]")
-        wake = "-p $(cat pid) -e cs -c 1 sh -c 'kill -STOP $0; sleep 3' $(cat pid)"
+        wake = ("-p $(cat pid) -e cs -c 1 sh -c 'kill -STOP $0; "
+                "while grep -qv \") T\" /proc/$0/task/*/stat; do :; done' $(cat pid)")
         assert len(record(guest, wake, before="ulimit -Sn 64").count("tid")) > 900
         result = guest.run(f"{RECORD} "
                            "-e cs,cs,cs,cs,cs,cs,cs,cs,cs -p $(cat pid) true", check=False)

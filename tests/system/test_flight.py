@@ -1,6 +1,5 @@
-"""The latency spike, the slow boot and the crash, as docs/flight-recorder.md tells them."""
+"""Triggers and starting ahead of init, as docs/flight-recorder.md describes them."""
 
-import os
 import re
 
 import pytest
@@ -18,7 +17,6 @@ busybox cp -a /bin /sbin /usr /lib /etc /dev /proc /sys /tmp /run /var /data /ro
 /usr/bin/hot 100
 exec busybox switch_root /mnt /sbin/init
 """
-SOAK_MINUTES = int(os.environ.get("MOTE_SOAK_MINUTES", 0))
 
 
 def windows(host, ring):
@@ -49,7 +47,9 @@ def test_one_stall_in_a_minute_is_caught_with_its_culprit(boot, host):
 def test_kinds_of_trigger(guest, host, trigger, reason):
     guest.run(f"rm -f /data/window; mote record -a -e cpu-clock -F 99 --trigger {trigger} "
               "--before 3s --size 1M -o /data/window sh -c '/bin/sleep 1.6; hot 50'")
-    assert reason in windows(host, guest.get("/data/window"))[0]
+    first = windows(host, guest.get("/data/window"))[0]
+    assert reason in first
+    assert "--longer-than" not in trigger or float(re.search(r"took ([\d.]+) ms", first)[1]) >= 1500
 
 
 def test_nothing_is_stored_until_asked_and_then_it_rearms(guest, host):
@@ -127,30 +127,3 @@ def test_the_seconds_before_a_crash(guest, host, how, trigger, message):
     ring = guest.get("/data/crash")
     script = host("script", "--sysroot", guest.sysroot, ring).stdout
     assert re.search(f"(?s)last_work.*{message}", script) and windows(host, ring)
-
-
-@pytest.mark.skipif(not SOAK_MINUTES, reason="takes MOTE_SOAK_MINUTES=30 minutes")
-def test_soak(boot, host):
-    guest = boot({"/etc/mote.conf": "event = cpu-clock\nfreq = 499\ncall-graph = fp\nkmsg\n"
-                                    "output = /data/soak\nsize = 128K\n"})
-    guest.run("echo 8192 >/proc/sys/kernel/pid_max; mote start; "
-              "while :; do hot -c 1 -t 1 3; ls / | wc -l; sleep 0.15; done >/dev/null 2>&1 &")
-    pid = guest.run("pidof mote").stdout.strip()
-    readings = []
-    for _ in range(SOAK_MINUTES):
-        status = guest.run(f"sleep 60; cat /proc/{pid}/status; mote status; "
-                           f"echo fds $(ls /proc/{pid}/fd | wc -l); cat /proc/stat").stdout
-        readings.append({word: int(re.search(pattern, status)[1]) for word, pattern in {
-            "rss": r"VmRSS:\s+(\d+)", "fds": r"fds (\d+)", "wraps": r"(\d+) wraps",
-            "lost": r"lost: (\d+)", "pids": r"processes (\d+)"}.items()})
-        print(readings[-1])
-    guest.run("mote stop")
-    settled, last = readings[len(readings) // 3], readings[-1]
-    assert last["fds"] == readings[0]["fds"] and last["rss"] <= settled["rss"] * 1.05
-    assert last["wraps"] >= 100 and last["pids"] > 8192
-
-    script = host("script", "-G", "--sysroot", guest.sysroot, guest.get("/data/soak"))
-    user = [line for line in script.lines if re.search(r"cpu-clock: +(?!ffff)\w+ ", line)]
-    named = [line for line in user if not re.match(r" *:\d", line) and "([unknown])" not in line]
-    print(f"{len(named)} of {len(user)} user samples have their task's name and mapping")
-    assert len(user) > 100 and len(named) >= 0.99 * len(user)

@@ -5,15 +5,16 @@ Most runs name their functions with -T: patching all of an emulated kernel takes
 
 import re
 from collections import Counter, namedtuple
-from itertools import groupby
 
 import pytest
 
 pytestmark = pytest.mark.guests("x86_64", "x86_64:5.10")
 
+WITH_GRAPHS = ("x86_64:*", "arm64:*", "arm:*", "riscv64", "mipsel")
 T = "/sys/kernel/tracing"
 READS = "-T vfs_read,rw_verify_area"
 SLEEPS = "-T do_nanosleep"
+FAST_RUN = 32  # among a block's flags
 DD = "dd if=/dev/zero of=/dev/null bs=1 status=none count="
 
 SETTINGS = ("current_tracer tracing_on trace_clock buffer_size_kb buffer_percent tracing_cpumask "
@@ -76,18 +77,17 @@ def trace_cmd_report(guest, host, ring, options=""):
     return result.stdout
 
 
-@pytest.mark.guests("x86_64:*", "arm64:*", "arm:*", "riscv64")
+@pytest.mark.guests(*WITH_GRAPHS)
 def test_graph_is_recorded_exported_and_undone(guest, host, untouched):
     ring = record(guest, f"{READS} {SLEEPS} --inherit --graph-opts nosleep-time "
-                         f"sh -c '{DD}500; usleep 200000; true'")
+                         f"sh -c '{DD}500; usleep 1000; true'")
     script = host("script", ring).stdout
     assert host("info", "--json", ring).json()["lost"] == 0
 
     of_dd = [line.text for line in graph(script) if line.comm == "dd"]
     assert of_dd.count("vfs_read() {") == of_dd.count("} /* vfs_read */") >= 500
     assert of_dd[of_dd.index("vfs_read() {") + 1] == "rw_verify_area();"
-    # Emulated time is elastic, but what is asleep is not on a CPU.
-    assert dict(returns(script))["do_nanosleep"] < 150_000
+    assert calls(script)["do_nanosleep"] == 1
 
     raw = trace_cmd_report(guest, host, ring, "-R")
     theirs = [(int(m[2], 16) - int(m[1], 16)) / 1000
@@ -122,12 +122,23 @@ def test_report_adds_up(guest, host):
     assert "no call of 'nope'" in host("report", "--latency", "nope", ring, check=False).stderr
 
 
-def test_sleep_time_counts_unless_told_not_to(guest):
-    with_sleep = dict(returns(ftrace(guest, f"{SLEEPS} usleep 200000").stdout))
-    assert with_sleep["do_nanosleep"] >= 199_000
+@pytest.mark.guests(*WITH_GRAPHS)
+def test_sleep_time_counts_unless_told_not_to(steady):
+    with_sleep, without = (dict(returns(ftrace(steady, f"{SLEEPS} {option} usleep 200000").stdout))
+                           for option in ("", "--graph-opts nosleep-time"))
+    assert with_sleep["do_nanosleep"] >= 199_000 and without["do_nanosleep"] < 1000
 
 
-def test_graph_filters_depth_and_threshold(guest, untouched):
+def test_graph_threshold(steady):
+    before = state(steady)
+    slow = ftrace(steady, f"{READS} {SLEEPS} --graph-opts thresh=190000,noirqs --inherit "
+                          f"sh -c '{DD}5; usleep 200000'").stdout
+    [(name, us)] = returns(slow)
+    assert name == "do_nanosleep" and us >= 190_000 and "} /* do_nanosleep */" in slow
+    assert state(steady) == before
+
+
+def test_graph_filters_and_depth(guest, untouched):
     funcs = "-T ksys_read,vfs_read,rw_verify_area,vfs_write,read_zero,read_iter_zero"
     lines = graph(ftrace(guest, f"{funcs} -G vfs_read -g rw_verify_area {DD}5").stdout)
     assert {line.text for line in lines if not line.depth} <= {
@@ -137,16 +148,13 @@ def test_graph_filters_depth_and_threshold(guest, untouched):
     shallow = ftrace(guest, f"{funcs} -N vfs_write --graph-depth 1 {DD}5").stdout
     assert calls(shallow)["ksys_read"] >= 5 and "vfs_" not in shallow
 
-    slow = ftrace(guest, f"{READS} {SLEEPS} --graph-opts thresh=190000,noirqs usleep 200000").stdout
-    assert "} /* do_nanosleep */" in slow and min(us for _, us in returns(slow)) >= 190_000
-
 
 @pytest.mark.guests("x86_64", "x86_64:5.10", "arm")
 def test_function_tracer_with_stacks(guest, host, untouched):
     options = f"-t function -T vfs_read --func-opts call-graph,irq-info {DD}3"
     for text in ftrace(guest, options).stdout, host("script", record(guest, options)).stdout:
         assert len(re.findall(r"dd-\d+ +\| [.d][.n]\.[.\d] \| vfs_read <-ksys_read", text)) >= 3
-        assert text.count(" => ksys_read") >= 3
+        assert text.count(" => ksys_read") >= 3 and " => 0x7fffffff" not in text
 
 
 def test_targets(guest):
@@ -160,27 +168,28 @@ def test_targets(guest):
     finally:
         guest.run(f"kill {pid}")
 
-    alone = ftrace(guest, f"{READS} sh -c '{DD}50; true'").stdout
-    assert calls(alone)["vfs_read"] < 50
+    for option, tasks in ("", {"sh"}), ("--inherit", {"sh", "dd"}):
+        lines = graph(ftrace(guest, f"{READS} {option} sh -c '{DD}5; read x </etc/group'").stdout)
+        assert {line.comm for line in lines} - {"mote"} == tasks
 
 
 def test_mote_does_not_feed_its_own_trace(guest, host):
-    ring = record(guest, f"-a -T vfs_read,vfs_write,do_sys_poll {DD}5")
-    lines = graph(host("script", ring).stdout)
-    own = {line.tid for line in lines if "mote" in line.comm} - {
-        line.tid for line in lines if line.comm == "dd"}
-    assert lines and not own
+    ring = record(guest, f"-a -T vfs_read,vfs_write,do_sys_poll "
+                         f"sh -c '{DD}5; ls /proc/$PPID/task >own'")
+    lines, own = graph(host("script", ring).stdout), set(map(int, guest.read("own").split()))
+    assert lines and len(own) > 1 and not own & {line.tid for line in lines}
 
 
 def test_other_events_share_the_clock_and_the_gate(guest, host):
     enter, leave = (f"syscalls:sys_{way}_clock_nanosleep" for way in ("enter", "exit"))
     options = (f"{READS} {SLEEPS} -T hrtimer_nanosleep -e {enter},{leave} --switch-on {enter} "
-               f"--switch-off {leave} --show-on-off --inherit sh -c '{DD}5; usleep 10000; {DD}5'")
+               f"--switch-off {leave} --show-on-off --inherit "
+               # On one CPU, since a call that ends on another takes two lines.
+               f"taskset 1 sh -c '{DD}5; usleep 10000; {DD}5'")
     for text in ftrace(guest, options).stdout, host("script", record(guest, options)).stdout:
         words = re.findall(r"sys_e\w+?_|(?:hrtimer|do)_nanosleep(?=\(| \*)|vfs_read", text)
-        # A call takes two lines if another CPU's entry falls inside it.
-        assert [word for word, _ in groupby(words)] == [
-            "sys_enter_", "hrtimer_nanosleep", "do_nanosleep", "hrtimer_nanosleep", "sys_exit_"]
+        assert words == ["sys_enter_", "hrtimer_nanosleep", "do_nanosleep", "hrtimer_nanosleep",
+                         "sys_exit_"]
 
 
 def test_every_entry_is_kept_or_counted(guest, host):
@@ -188,6 +197,44 @@ def test_every_entry_is_kept_or_counted(guest, host):
     options = f'-t function -T vfs_write --inherit sh -c "{script}"'
     info = host("info", "--json", record(guest, f"-m 8K {options}")).json()
     assert info["lost"] > 0 and info["samples"] + info["lost"] == 3000
+
+
+def record_storm(guest, host, options=""):
+    """Two tasks fill most of a buffer each while mote is stopped, so it wakes up to a storm."""
+    script = (f"kill -STOP \\$PPID; taskset 1 {DD}6000 & taskset 2 {DD}6000; wait; "
+              "usleep 1; kill -CONT \\$PPID")
+    ring = record(guest, f'-m 640K -T vfs_write {SLEEPS} --inherit {options} sh -c "{script}"')
+    info = host("info", "--json", ring).json()
+    flags = re.findall(rb"\xb5mot.{5}(.)", ring.read_bytes(), re.DOTALL)
+    assert info["lost"] == 0 and sum(1 for each in flags if each[0] & FAST_RUN) > 10
+    return ring, info["samples"]
+
+
+def test_a_storm_keeps_each_call_with_its_task_and_name(guest, host):
+    ring, samples = record_storm(guest, host)
+    lines = graph(host("script", ring).stdout)
+    writes = Counter((line.comm, line.cpu, line.tid) for line in lines
+                     if "vfs_write" in line.text and line.us is not None)
+    assert sorted((comm, cpu, count) for (comm, cpu, _), count in writes.items()) == [
+        ("dd", 0, 6000), ("dd", 1, 6000)]
+    assert "do_nanosleep" in lines[-1].text and samples == 2 * 12001
+
+
+def test_a_storm_still_passes_the_gate(guest, host):
+    assert record_storm(guest, host, "--max-events 23456")[1] == 23456
+
+
+@pytest.mark.parametrize("tracer, lines_a_call", [("function", 1), ("function_graph", 2)])
+def test_live_text_says_what_was_lost(guest, tracer, lines_a_call):
+    script = f"kill -STOP \\$PPID; {DD}3000; kill -CONT \\$PPID"
+    text = ftrace(guest, f'-m 8K -t {tracer} -T vfs_write --inherit sh -c "{script}"').stdout
+    lost = sum(map(int, re.findall(r"LOST (\d+)", text)))
+    assert lost > 0 and lost / lines_a_call + text.count("vfs_write") == pytest.approx(3000, abs=1)
+
+
+def test_a_trace_of_nothing_says_so(guest):
+    assert "nothing was traced" in ftrace(guest, "-T ext4_sync_file true").stderr
+    assert "nothing was traced" not in ftrace(guest, f"{READS} cat /proc/uptime").stderr
 
 
 @pytest.fixture
@@ -205,6 +252,39 @@ def leftovers(guest):
     write(0)
     yield state(guest)
     write(1)
+
+
+@pytest.mark.guests("x86_64", "x86_64:6.1", "x86_64:newest")
+def test_options_that_somebody_left_on_change_nothing(guest):
+    names = "func-no-repeats|func-args|funcgraph-args|funcgraph-retaddr|stacktrace|userstacktrace"
+    were_off = guest.run(f"grep -l 0 {T}/options/* | grep -E '/({names})$'").lines
+    guest.run("".join(f"echo 1 >{path};" for path in were_off))
+    try:
+        assert ftrace(guest, f"-t function -T vfs_write {DD}50").stdout.count("vfs_write <-") == 50
+        lines = graph(ftrace(guest, f"{READS} {DD}50").stdout)
+        assert [line.text for line in lines].count("vfs_read() {") >= 50
+        assert set(guest.run(f"cat {' '.join(were_off)}").lines) == {"1"}
+    finally:
+        guest.run("".join(f"echo 0 >{path};" for path in were_off))
+
+
+@pytest.mark.guests("x86_64:6.1")
+def test_lists_that_select_nothing_are_cleared(guest, host):
+    """In the top-level buffer, which markers always use and this kernel's function_graph too."""
+    guest.run(f"cd {T}; echo 1 >options/function-fork; sh -c 'echo $$ >set_ftrace_pid'; "
+              "while grep -q . set_ftrace_pid; do sleep 0.05; done; "
+              "echo 0 >options/function-fork; echo :mod:absent >set_ftrace_filter; "
+              "echo 2 >tracing_cpumask")
+    try:
+        filters = guest.read(f"{T}/set_ftrace_filter")
+        assert calls(ftrace(guest, f"-a {READS} {DD}5").stdout)["vfs_read"] >= 5
+        assert b"absent" in filters and guest.read(f"{T}/set_ftrace_filter") == filters
+
+        guest.run("rm -f ring; mote record -e cpu-clock --markers -o ring "
+                  f"taskset 1 sh -c 'echo on the first CPU >{T}/trace_marker'")
+        assert "on the first CPU" in host("script", guest.get("/tmp/ring")).stdout
+    finally:
+        guest.run(f"cd {T}; echo >set_ftrace_pid; echo >set_ftrace_filter; echo 3 >tracing_cpumask")
 
 
 def start(guest, arguments):
@@ -275,7 +355,7 @@ def test_a_filter_never_ends_in_tracing_everything(guest, untouched):
         result = ftrace(guest, f"{wrong} true", check=False)
         assert result.status and "match" in result.stderr and not result.stdout, wrong
     cancelled = ftrace(guest, f"-T vfs_read -N vfs_read {DD}5", check=False)
-    assert not graph(cancelled.stdout)
+    assert cancelled.status <= 2 and not graph(cancelled.stdout)
 
 
 @pytest.mark.guests("x86_64")

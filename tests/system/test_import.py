@@ -76,7 +76,7 @@ def test_a_killed_perf_leaves_its_whole_records(host, record, tmp_path):
     assert info(host, tmp_path / "imported")["samples"] > 100
 
 
-@pytest.mark.parametrize("start, message", [(b"2ELIFREP", "big-endian"), (b"hello", "not a perf")])
+@pytest.mark.parametrize("start, message", [(b"2ELIFREP", "is damaged"), (b"hello", "not a perf")])
 def test_what_cannot_be_read_is_named(host, tmp_path, start, message):
     result = host("import", "-o", tmp_path / "out", "-", input=start + bytes(200), check=False)
     assert result.status == 1 and message in result.stderr and not list(tmp_path.iterdir())

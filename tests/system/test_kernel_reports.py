@@ -24,7 +24,8 @@ def test_kernel_names_travel_and_agree_with_kallsyms(guest, host):
                             f"'{DD}20000; dd if=/dev/zero of=/data/x bs=1k count=2000; rm /data/x'")
     carried = host("export", "--format", "folded", ring).stdout
     assert "vfs_read" in carried and "ext4_" in carried
-    assert "vfs_read" not in host("report", record(guest, f"--no-symbols -g {DD}20000")[0]).stdout
+    bare = host("script", record(guest, f"--no-symbols -g {DD}20000")[0]).stdout
+    assert "([kernel" in bare and not re.search(r" [\w.]+\+0x\w+ \(\[kernel", bare)
 
     kallsyms = {}
     for line in guest.run("grep -i ' [tw] ' /proc/kallsyms").lines:
@@ -79,9 +80,9 @@ def sched_row(report, comm):
     return {name: float(cell.replace("-", "0")) for name, cell in zip(names, rows[0])}
 
 
-def test_scheduler_report(guest, host):
-    guest.program("naps")
-    ring, result = record(guest, f"-a -g -e {SCHED} -- naps 10 20 30")
+def test_scheduler_report(steady, host):
+    steady.program("naps")
+    ring, result = record(steady, f"-a -g -e {SCHED} -- naps 10 20 30")
     report = host("report", ring).stdout
     row = sched_row(report, "naps")
     assert row["run"] == pytest.approx(int(result.stdout) / 1000, rel=0.2)
@@ -90,14 +91,16 @@ def test_scheduler_report(guest, host):
                        r"(?: +\w+\n)*? +do_nanosleep",
                        report)
     assert float(waited[1]) >= 270
-    assert "swapper" not in report and "mote" not in host("report", "--comm", "naps", ring).stdout
+    assert "swapper" not in report
+    rows = re.findall(r"^ *\d+ +\d.*  (.*)$", host("report", "--comm", "naps", ring).stdout, re.M)
+    assert rows == ["naps"]
 
 
-def test_scheduler_report_of_one_command(guest, host):
-    guest.program("naps")
-    ring, result = record(guest, "--switch-events -e sched:sched_switch -- naps 10 20 30")
+def test_scheduler_report_of_one_command(steady, host):
+    steady.program("naps")
+    ring, result = record(steady, "--switch-events -e sched:sched_switch -- naps 10 20 30")
     row = sched_row(host("report", ring).stdout, "naps")
     assert row["run"] == pytest.approx(int(result.stdout) / 1000, rel=0.3) and row["asleep"] >= 270
 
-    ring, _ = record(guest, "-e sched:sched_switch -- naps 3 1 10")
+    ring, _ = record(steady, "-e sched:sched_switch -- naps 3 1 10")
     assert "record with -a, or with --switch-events" in host("report", ring).stdout

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from recordings import background, info, samples_so_far, share, stacks, wait_until
+from recordings import (background, has_wrapped, info, samples_so_far, share, stacks, states,
+                        wait_until)
 from rig import build
 
 CHAIN = "main;hot_outer;hot_middle;hot_leaf"
@@ -24,7 +25,9 @@ def ring(tmp_path):
 
 
 def threads_of(pid):
-    return sorted(int(tid) for tid in os.listdir(f"/proc/{pid}/task"))
+    """Their ids, by name."""
+    return {path.read_text().strip(): int(path.parent.name)
+            for path in Path(f"/proc/{pid}/task").glob("*/comm")}
 
 
 def tasks_in(weights):
@@ -34,47 +37,65 @@ def tasks_in(weights):
 @pytest.mark.guests("*", "x86_64:*")
 @pytest.mark.parametrize("profile", ["defconfig", "tiny"])
 def test_the_hot_function_is_found(guest, host, profile):
-    said = guest.run(f"rm -f /data/hot; {guest.mote(profile)} record -g -F 997 --size 256K "
-                     "-o /data/hot hot 1000").stderr
+    """A kernel whose interrupts are slow throttles a PMU, so it runs until there are samples."""
+    guest.run(f"rm -f /data/hot; {guest.mote(profile)} record -g -F 997 --size 256K -o /data/hot "
+              "sh -c 'echo $$ >pid; exec hot 0' >said 2>&1 & echo $! >recorder")
+    try:
+        guest.wait_until("test -s pid -a -s /data/hot")
+        wait_until(lambda: samples_so_far(host, guest.get("/data/hot")) > 100, every=0.5)
+    finally:
+        guest.run("kill $(cat pid); while kill -0 $(cat recorder); do sleep 0.1; done; rm pid")
+    said = guest.read("said").decode()
     ring = guest.get("/data/hot")
     facts = info(host, ring)
     assert f"{facts['samples']} samples, 0 lost" in said
     assert facts["samples"] > 50 and not facts["lost"] and not facts["damaged_bytes"]
-    assert share(stacks(host, ring, "--sysroot", guest.sysroot), "hot;", CHAIN) > 0.5
+    # A MIPS kernel follows no frame pointers, and a tiny build copies no stacks.
+    chain = "hot_leaf" if (guest.board, profile) == ("mipsel", "tiny") else CHAIN
+    assert share(stacks(host, ring, "--sysroot", guest.sysroot), "hot;", chain) > 0.5
 
 
 @pytest.mark.guests("*")
 def test_what_was_already_running_has_names(guest, host):
-    guest.run("rm -f /data/all; taskset 2 hot -t 1 0 & "
+    cpu = guest.hardware.cpus - 1
+    guest.run(f"rm -f /data/all; taskset {1 << cpu} hot -t 1 0 & "
               "until grep -qs hot-thread /proc/$!/task/*/comm; do sleep 0.1; done; "
-              "mote record -e cpu-clock -F 499 -g -C 1 --size 1M -o /data/all "
-              "sh -c 'taskset 2 hot 100; "
-              "taskset 2 dd if=/dev/zero of=/data/zeros bs=4k count=400'; "
+              f"mote record -e cpu-clock -F 499 -g -C {cpu} --size 1M -o /data/all "
+              f"sh -c 'taskset {1 << cpu} hot 100; "
+              f"taskset {1 << cpu} dd if=/dev/zero of=/data/zeros bs=4k count=400'; "
               "kill $!; rm /data/zeros")
     ring = guest.get("/data/all")
     weights = stacks(host, ring, "--sysroot", guest.sysroot)
     assert share(weights, "hot-thread;", "hot_leaf") > 0.1
     assert share(weights, "hot;", CHAIN) > 0.1
     assert share(weights, "dd;", "ext4_") > 0
-    assert stacks(host, ring, "--cpu", "1").total() == weights.total()
+    assert stacks(host, ring, "--cpu", cpu).total() == weights.total()
 
 
 @pytest.mark.guests("x86_64", "x86_64:5.10", "arm")
 @pytest.mark.parametrize("profile", ["defconfig", "tiny"])
 def test_a_wrapped_ring_knows_tasks_that_have_exited(guest, host, profile):
-    # Emulated, a pass over kallsyms for each small segment takes seconds, and records get lost.
-    plain = "" if profile == "tiny" else "--no-symbols"
-    said = guest.run(f"rm -f /data/small; {guest.mote(profile)} record -a -e cpu-clock -F 999 -g "
-                     f"{plain} --size 64K --flush 30ms -o /data/small "
-                     "sh -c 'hot 0 & for i in $(seq 60); do hot -c 1 20; done; kill $!'").stderr
+    guest.run(f"rm -f /data/small wrapped status; ({guest.mote(profile)} record -a -e cpu-clock "
+              "-F 999 -g --size 64K --flush 30ms -o /data/small sh -c 'hot 0 & "
+              "until [ -e wrapped ]; do hot -c 1 20; done; "
+              "for i in $(seq 60); do hot -c 1 20; done; kill $!'; echo $? >status) >said 2>&1 &")
+    try:
+        guest.wait_until("test -s /data/small -o -s status")
+        wait_until(lambda: has_wrapped(host, guest.get("/data/small")))
+    finally:
+        guest.run("touch wrapped; until [ -s status ]; do sleep 1; done")
+    said = guest.run("cat said; exit $(cat status)").stdout
     ring = guest.get("/data/small")
     assert ring.stat().st_size == 64 << 10
     assert 0 < info(host, ring)["samples"] < int(re.search(r"(\d+) samples", said)[1]) * 0.8
     weights = stacks(host, ring, "--sysroot", guest.sysroot)
     assert share(weights, "hot-child;", "hot_leaf") > 0
-    # How much of the rest is idle time, or mote's, depends on the machine's load.
+    # On a busy machine the pass over kallsyms may fall into the seconds that the ring holds.
+    assert share(weights, "hot", "hot_leaf") > 0.3 * (1 - share(weights, "mote-"))
     assert share(weights, "hot", "hot_leaf") > 0.5 * share(weights, "hot")
     assert not [task for task in tasks_in(weights) if re.fullmatch(r":?\d+|\[unknown\]", task)]
+    # The kernel's names came along, and cost no records.
+    assert profile == "tiny" or share(weights, "sys_") > 0 and ", 0 lost" in said
 
 
 def test_without_permission_the_sysctl_is_named(guest):
@@ -95,8 +116,8 @@ def test_a_command_is_followed_with_its_children(mote, host, hot, ring):
 @pytest.mark.parametrize("option, tasks", [("-p", {"hot", "hot-thread"}), ("-t", {"hot-thread"})])
 def test_attaching_ends_with_the_target(mote, host, hot, ring, option, tasks):
     with background(hot, "-t", 1, 0) as target:
-        wait_until(lambda: len(threads_of(target.pid)) == 2)
-        thread = next(tid for tid in threads_of(target.pid) if tid != target.pid)
+        wait_until(lambda: "hot-thread" in threads_of(target.pid))
+        thread = threads_of(target.pid)["hot-thread"]
         with background(mote, *RECORD, "--flush", "50ms", "-o", ring, option,
                         target.pid if option == "-p" else thread) as recorder:
             wait_until(lambda: samples_so_far(host, ring) > 400)
@@ -136,7 +157,8 @@ def test_a_sink_that_stalls_loses_nothing(host, hot, profile):
         os.close(writer)
         children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children")
         wait_until(children.read_text)
-        wait_until(lambda: not children.read_text())
+        child = int(children.read_text())
+        wait_until(lambda: states(child) <= {"Z"})
         facts = info(host, "-", input=pipe.read())
         summary = SUMMARY.fullmatch(recorder.communicate()[1].decode())
     assert facts["samples"] == int(summary[1]) > 5000 and facts["lost"] == 0
@@ -145,8 +167,11 @@ def test_a_sink_that_stalls_loses_nothing(host, hot, profile):
 def test_nothing_is_written_while_nothing_happens(mote, host, ring):
     with background(mote, *RECORD, "--flush", "20ms", "-o", ring, "sleep", 600) as recorder:
         def is_still():
+            """For 25 flush intervals, and not because it was waiting for a CPU or the disk."""
             before = ring.stat().st_mtime_ns
-            time.sleep(0.5)
+            for _ in range(25):
+                time.sleep(0.02)
+                wait_until(lambda: states(recorder.pid) == {"S"})
             return ring.stat().st_mtime_ns == before
 
         wait_until(lambda: host("info", ring, check=False).status == 0)

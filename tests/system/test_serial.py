@@ -13,6 +13,7 @@ import tty
 import pytest
 
 from recordings import background, info, samples_so_far, wait_until
+from rig import build
 from rig.process import TIMEOUT
 from test_sinks import RECORD, hot_share, recording
 
@@ -54,9 +55,15 @@ def link():
 
 
 @pytest.fixture(scope="module")
-def stream(mote, hot):
-    """As sent over a fast serial link."""
-    return mote(*RECORD, "-F", 20000, "-o", "-", "--baud", 4000000, "--", hot, 1400).data
+def stream(mote):
+    """As sent over a fast serial link. The kernel's buffer holds it all, however late mote runs.
+
+    It samples no timer, since some kernels count the periods that a fast one misses as lost.
+    """
+    sent = mote("record", "-e", "page-faults:u", "-c", 1, "-g", "-m", "4M", "-o", "-", "--baud",
+                4000000, build.program("faults"), 60)
+    assert ", 0 lost" in sent.stderr
+    return sent.data
 
 
 def test_a_link_is_raw_paced_and_restored(mote, host, hot, link):
@@ -90,9 +97,8 @@ def test_a_stalled_link_does_not_hang_and_is_restored(mote, hot, link):
     with recording(mote, hot, "-o", link.path, "--baud", 115200, "--flush", "20ms") as recorder:
         wait_until(lambda: link.settings()[5] == termios.B115200)
         assert "another" in mote(*RECORD, "-o", link.path, "--", "true", check=False).stderr
-        while recorder.poll() is None:
-            recorder.send_signal(signal.SIGTERM)
-            time.sleep(0.2)
+        wait_until(lambda: recorder.terminate() or recorder.poll() is not None)
+        assert recorder.returncode >= 0
         assert b"stalled" in recorder.stderr.readline()
     assert link.settings() == link.before
 
@@ -108,7 +114,7 @@ def test_an_interrupted_send_restores_the_port(mote, hot, link, tmp_path):
 
 def test_a_slow_link_thins_and_the_profile_keeps_its_weight(mote, host, hot, link, tmp_path):
     """Two seconds of CPU time at 20 kHz are several times what the link and its backlog take."""
-    link.record(mote, "-c", 50000, "--max-write-rate", "8K", "--", hot, 2000)
+    link.record(mote, "-c", 50000, "--max-write-rate", "2K", "--", hot, 2000)
     (tmp_path / "log").write_bytes(link.received)
     facts = info(host, tmp_path / "log")
     lines = host("export", "--format", "folded", "-o", "-", tmp_path / "log").lines
@@ -152,7 +158,7 @@ def test_names_come_back_within_ten_seconds(mote, host, hot, tmp_path):
 
     with open(tmp_path / "log", "wb") as log:
         with recording(mote, hot, "-F", 100, "-o", "-", "--baud", 115200, stdout=log):
-            wait_until(lambda: time.sleep(0.5) or late() and hot_share(host, tmp_path / "late"))
+            wait_until(lambda: late() and hot_share(host, tmp_path / "late"), every=0.5)
     times = [[float(t) for t in re.findall(r" (\d+\.\d{6,}):", host("script", path).stdout)]
              for path in (tmp_path / "log", tmp_path / "late")]
     assert times[1][0] - times[0][0] < 10
@@ -167,7 +173,7 @@ def test_capture_saves_a_port_and_restores_it(host, link, stream, tmp_path):
         wait_until(lambda: link.settings()[5] == termios.B921600)
         with open(link.far, "wb", closefd=False) as far:
             far.write(stream)
-        samples = f"bytes/s, {info(host, '-', input=stream)['samples']} samples, ".encode()
+        samples = f"bytes/s, {info(host, '-', input=stream)['samples']} samples, 0 lost".encode()
         wait_until(lambda: status.receive() or samples in status.received)
         capture.send_signal(signal.SIGINT)
         capture.wait(TIMEOUT)

@@ -1,6 +1,7 @@
 """Ring files, plain streams and mote send, on this machine."""
 
 import os
+import re
 import resource
 import stat
 import subprocess
@@ -9,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from recordings import background, info, samples_so_far, share, stacks, wait_until
+from recordings import background, has_wrapped, info, samples_so_far, share, stacks, wait_until
 from rig.process import TIMEOUT
 
-RECORD = ("record", "-e", "cpu-clock:u", "-g", "--no-symbols")
+RECORD = ("record", "-e", "cpu-clock:u", "-g")
 SYNC = b"\xb5mot"
 
 
@@ -44,11 +45,26 @@ def test_a_new_ring_is_private_allocated_and_continued(mote, host, hot, ring):
     assert info(host, ring, "--recording", 1)["samples"] == first > info(host, ring)["samples"]
 
 
+def test_a_command_marks_its_own_recording_and_not_another(mote, host, hot, ring, tmp_path):
+    other = tmp_path / "other"
+    with recording(mote, hot, "-o", other, "--flush", "10ms") as first:
+        wait_until(lambda: samples_so_far(host, other))
+        mote(*RECORD, "-o", ring, "--", "sh", "-c", f"({mote.path} mark mine; true); true")
+        first.terminate()
+        first.wait(TIMEOUT)
+    assert [each["text"] for each in info(host, ring)["moments"]] == ["mine"]
+    assert not info(host, other)["moments"]
+
+
 def test_a_ring_that_is_mostly_padding_keeps_its_names(mote, host, hot, ring):
-    mote(*RECORD, "-F", 1000, "-o", ring, "--size", "64K", "--flush", "10ms", "--", hot, 700)
+    with recording(mote, hot, "-F", 1000, "-o", ring, "--size", "64K",
+                   "--flush", "10ms") as recorder:
+        wait_until(lambda: has_wrapped(host, ring))
+        recorder.terminate()
+        taken = int(re.search(rb"(\d+) samples", recorder.stderr.readline())[1])
     facts = info(host, ring)
     assert ring.stat().st_size == 64 << 10
-    assert 0 < facts["samples"] < 600 and facts["damaged_bytes"] == 0
+    assert 0 < facts["samples"] < taken and facts["damaged_bytes"] == 0
     assert hot_share(host, ring) > 0.9
 
 
@@ -72,7 +88,7 @@ def test_nor_is_a_stream_or_an_archive_of_a_ring(mote, ring, tmp_path):
 
 
 @pytest.mark.parametrize("options, status, message", [
-    (["-o", "no/folder"], 1, "No such file"),
+    (["-o", "no/folder"], 1, "folder must exist"),
     (["-o", "."], 1, "directory"),
     (["-o", "/dev/ttyMOTE9"], 1, "no device"),
     (["-o", "ring", "--size", "4K"], 2, "--size"),

@@ -30,6 +30,14 @@ class Device:
         self.build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", program).stdout)[1]
 
 
+def names_in(host, ring, file, *options):
+    """The functions that have a name, of the frames in `file`. There must be such frames."""
+    frames = re.findall(rf"\b[0-9a-f]+ (\S+) \({re.escape(str(file))}\)",
+                        host("script", *options, ring).stdout)
+    assert frames
+    return {frame.partition("+0x")[0] for frame in frames if re.fullmatch(r"[\w.]+\+0x\w+", frame)}
+
+
 @pytest.fixture
 def device(mote, hot, tmp_path):
     return Device(mote, hot, tmp_path, 100)
@@ -56,7 +64,8 @@ def test_only_the_given_folders_are_read(host, hot, device, tmp_path):
     (tmp_path / "empty").mkdir()
     shutil.copy(hot, device.path)
     assert share(stacks(host, device.ring), LEAF) > 0.9
-    assert share(stacks(host, device.ring, "--symbols", tmp_path / "empty"), LEAF) == 0
+    assert "hot_leaf" in names_in(host, device.ring, device.path)
+    assert names_in(host, device.ring, device.path, "--symbols", tmp_path / "empty") == set()
 
 
 def test_a_debug_link_is_followed(host, hot, device):
@@ -69,13 +78,31 @@ def test_a_debug_link_is_followed(host, hot, device):
 def test_another_build_is_reported_and_not_used(host, device):
     shutil.copy(build.program("hot", flags="-O1"), device.in_root)
     result = host("report", "--sysroot", device.root, device.ring)
-    assert "hot_leaf" not in result.stdout and "build id" in result.stdout + result.stderr
+    assert "has another build id" in result.stdout
+    assert names_in(host, device.ring, device.path, "--sysroot", device.root) == set()
+
+
+def test_a_rebuilt_program_is_not_called_missing(host, device, tmp_path):
+    shutil.copy(build.program("hot", flags="-O1"), device.path)
+    for options in (), ("--symbols", device.path.parent):
+        result = host("report", *options, device.ring)
+        assert f"rebuilt since the recording: {device.path} has another" in result.stdout
+        assert f"{device.path} has been rebuilt" in result.stderr
+        assert f"{device.build_id}: not found" not in result.stdout
+
+
+def test_without_a_build_id_the_date_tells_of_a_rebuild(mote, host, tmp_path):
+    program = shutil.copy(build.program("hot", flags="-Wl,--build-id=none"), tmp_path)
+    mote("record", "-e", "cpu-clock:u", "-o", tmp_path / "ring", program, 50)
+    assert "rebuilt" not in host("report", tmp_path / "ring").stderr
+    shutil.copy(build.program("hot", flags="-O1"), program)
+    assert f"{program} has been rebuilt or changed" in host("report", tmp_path / "ring").stderr
 
 
 def test_a_link_does_not_lead_out_of_the_sysroot(host, hot, device):
     device.in_root.unlink()
     device.in_root.symlink_to(hot)
-    assert not share(stacks(host, device.ring, "--sysroot", device.root), "hot_leaf")
+    assert names_in(host, device.ring, device.path, "--sysroot", device.root) == set()
 
 
 def test_debuginfod_is_asked_when_configured(host, hot, device, tmp_path):
@@ -127,5 +154,6 @@ def test_the_hosts_kernel_lends_no_names(guest, host):
     guest.run("rm -f /tmp/bare; mote record -e cpu-clock:k --no-symbols --size 256K -o /tmp/bare "
               "dd if=/dev/zero of=/dev/null bs=1M count=300")
     ring = guest.get("/tmp/bare")
-    assert not share(stacks(host, ring), "zero")
-    assert share(stacks(host, ring, "--kallsyms", guest.get("/proc/kallsyms")), "_") > 0.9
+    assert names_in(host, ring, "[kernel.kallsyms]") == set()
+    named = names_in(host, ring, "[kernel.kallsyms]", "--kallsyms", guest.get("/proc/kallsyms"))
+    assert named and named <= set(guest.run("cat /proc/kallsyms").stdout.split())

@@ -35,8 +35,8 @@ def test_calls_have_names_arguments_and_results(guest, host):
     stored = host("trace", recorded(guest, "trace @ cat /nope || true"))
     assert live.status == 1
     for text in live.stdout, stored.stdout:
-        assert re.search(r"\( *[\d.]+ ms\): cat/\d+ openat\(dfd: AT_FDCWD, filename: 0x\w+, "
-                         r".*\) = -1 ENOENT\n", text)
+        assert re.search(r"\( *[\d.]+ ms\): cat/\d+ openat\(dfd: AT_FDCWD, filename: \"/nope\", "
+                         r"flags: O_RDONLY.*\) = -1 ENOENT\n", text)
         assert text.endswith("exit_group(error_code: 1) = ?\n")
     assert calls_in(live.lines) == calls_in(stored.lines)
 
@@ -54,24 +54,24 @@ def test_the_events_are_those_that_perf_sees(guest, host, tool):
     assert "filename=/bin/sh" in exported[0] and "filename=/bin/sh" in host("script", ring).stdout
 
 
-def test_calls_are_chosen(guest):
+def test_calls_are_chosen(steady):
     def calls(options):
-        return calls_in(guest.run(f"mote trace {options} sh -c 'sleep 0.5; cd /nope; true'").lines)
+        return calls_in(steady.run(f"mote trace {options} sh -c 'sleep 0.5; cd /nope; true'").lines)
 
     assert set(calls("-e chdir,getuid")) == {"chdir", "getuid"}
     assert set(calls("")) - set(calls("-e '!brk'")) == {"brk"}
     assert "chdir" in calls("--failure") and "brk" not in calls("--failure")
     assert calls("-e clock_nanosleep,getuid --duration 400") == ["clock_nanosleep"]
-    assert len(guest.run("mote trace --max-events 3 true").lines) == 3
-    assert not calls("-D 5000")
-    assert re.search(r"^chdir +1 +1 ", guest.run("mote trace -s sh -c 'cd /nope; true'").stdout,
+    assert len(steady.run("mote trace --max-events 3 true").lines) == 3
+    assert not calls("-D 3600000")
+    assert re.search(r"^chdir +1 +1 ", steady.run("mote trace -s sh -c 'cd /nope; true'").stdout,
                      re.MULTILINE)
-    uptime = float(guest.read("/proc/uptime").split()[0])
-    assert float(guest.run("mote trace -T true").stdout.split()[0]) > uptime * 500
+    uptime = float(steady.read("/proc/uptime").split()[0])
+    assert float(steady.run("mote trace -T true").stdout.split()[0]) > uptime * 500
 
 
-def test_an_interrupted_call_is_continued(guest):
-    lines = guest.run("mote trace -e clock_nanosleep,sched:sched_switch sleep 0.2").lines
+def test_an_interrupted_call_is_continued(steady):
+    lines = steady.run("mote trace -e clock_nanosleep,sched:sched_switch sleep 0.2").lines
     start = next(i for i, line in enumerate(lines) if "clock_nanosleep(" in line)
     assert lines[start].endswith(" ...") and "sched:sched_switch" in lines[start + 1]
     ended = re.search(r"\( *([\d.]+) ms\).*\.\.\. \[continued\]: clock_nanosleep\(\) = 0",
@@ -92,8 +92,9 @@ def test_raw_syscalls_alone_give_unnamed_arguments(guest):
 
 
 def test_system_wide_it_leaves_itself_out(guest):
-    text = guest.run("mote trace -a sleep 0.3").stdout
-    assert "clock_nanosleep(" in text and not re.search(r" mote/\d+ (write|p?poll)\(", text)
+    text = guest.run("mote trace -a sh -c 'sleep 0.3; ls /proc/$PPID/task >own'").stdout
+    own, traced = guest.read("own").decode().split(), re.findall(r"/(\d+) \w+\(", text)
+    assert "clock_nanosleep(" in text and traced and not set(own) & set(traced)
 
 
 def test_hundreds_of_events_and_a_filter(guest, host):
@@ -104,24 +105,26 @@ def test_hundreds_of_events_and_a_filter(guest, host):
     assert counts["sched:sched_process_exec"] == 1
 
 
-def test_switch_events_frame_the_sleep(guest, host):
+def test_switch_events_frame_the_sleep(steady, host):
     switches = f"--switch-on={ENTER} --switch-off={EXIT}"
-    inside = guest.run(f"mote trace {SLEEP} {switches} sleep 0.1").lines
+    inside = steady.run(f"mote trace {SLEEP} {switches} sleep 0.1").lines
     assert inside[0].split()[0] == "0.000" and "sched:sched_switch" in events_in(inside)
     assert all(name.startswith("sched:") for name in events_in(inside))
-    framed = events_in(guest.run(f"mote trace {SLEEP} {switches} --show-on-off sleep 0.1").lines)
+    framed = events_in(steady.run(f"mote trace {SLEEP} {switches} --show-on-off sleep 0.1").lines)
     assert (framed[0], framed[-1]) == (ENTER, EXIT)
 
-    whole = recorded(guest, f"record @ {SLEEP} sleep 0.1")
+    whole = recorded(steady, f"record @ {SLEEP} sleep 0.1")
     names = events_in(host("script", whole).lines)
     between = names[names.index(ENTER) + 1:names.index(EXIT)]
     for view in "script", "trace":
         assert events_in(host(view, *switches.split(), whole).lines) == between
     assert events_in(host("script", "--switch-off", ENTER, whole).lines) == \
         names[:names.index(ENTER)]
-    assert "sched_process_exec" not in host("report", *switches.split(), whole).stdout
+    execs = ("export", "--format", "folded", "-o", "-", "--event", "sched:sched_process_exec")
+    assert host(*execs, whole).lines
+    assert not host(*execs, *switches.split(), whole, check=False).lines
 
-    gated = recorded(guest, f"record @ {SLEEP} {switches} sleep 0.1")
+    gated = recorded(steady, f"record @ {SLEEP} {switches} sleep 0.1")
     assert 0 < info(host, gated)["samples"] < len(names) - 2
     assert all(line.split()[0] == "sleep" for line in host("script", gated).lines)
 
@@ -159,7 +162,8 @@ def test_a_killed_run_leaves_no_probe(guest):
     guest.run("mount -t debugfs none /sys/kernel/debug; "
               "mote trace -a -e kprobe:do_sys_openat2 >/dev/null & "
               f"until grep -q openat2 {probes}; do sleep 0.1; done; kill -9 $!; wait")
-    guest.wait_until(f"! grep -q openat2 {probes}", timeout=60)
+    guest.wait_until(f"! grep -q openat2 {probes}")
+    guest.run("umount -l /sys/kernel/debug")
     assert not guest.read(f"{TRACEFS}/kprobe_events")
 
 

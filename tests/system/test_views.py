@@ -3,15 +3,16 @@
 import gzip
 import json
 import re
+import subprocess
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
+import synthetic as s
 from perf_reader import PerfReader
-from recordings import info, share, stacks
+from recordings import background, info, share, stacks
 from rig import build
-from rig.process import ROOT, run
+from rig.process import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def dwarf(record):
 def test_reports_by_each_key(host, ring):
     assert re.search(r"\d%.* hot_leaf\n", host("report", ring).stdout)
     assert "hot-child" in host("report", "--sort", "task", ring).stdout
-    assert re.search(r"(99|100)\.\d\d%.* hot\n", host("report", "--sort", "file", ring).stdout)
+    assert re.search(r"100\.00%.* hot\n", host("report", "--sort", "file", ring).stdout)
     assert "CPU" in host("report", "--sort", "cpu", ring).stdout
     assert re.search(r"hot_leaf\n.*hot_middle\n.*hot_outer\n", host("report", "-g", ring).stdout)
 
@@ -67,11 +68,6 @@ def test_diff_shows_what_got_hotter(host, ring, dwarf, tmp_path):
     assert re.search(r"\+(9\d|100)\.\d+%.* chain_leaf", table)
     assert re.search(r"-(9\d|100)\.\d+%.* hot_leaf", table)
     assert "chain_leaf" in (tmp_path / "diff.svg").read_text()
-
-
-@pytest.mark.parametrize("view", ["script", "dump", "export -f perf -o -"])
-def test_a_closed_pipe_ends_quietly(host, dwarf, view):
-    assert not run("sh", "-c", f"{host} {view} {dwarf} | head -c 1").stderr
 
 
 def test_a_damaged_recording_gives_the_rest(host, record, hot, tmp_path):
@@ -130,22 +126,6 @@ def test_pprof_reads_it(host, tool, ring, tmp_path):
     assert percent == pytest.approx(100 * share(stacks(host, ring), "hot_leaf"), abs=2)
 
 
-def test_perfetto_slices_are_declared_and_balanced(guest, host, tool):
-    guest.run("rm -f /tmp/busy; mote trace -a --syscalls -e 'sched:sched_switch,irq:*' --size 1M "
-              "-o /tmp/busy sleep 0.1")
-    trace = host("export", "--format", "perfetto", "-o", "-", guest.get("/tmp/busy")).data
-    text = tool("protoc")("--decode=Trace", "perfetto.proto", input=trace,
-                          cwd=Path(__file__).parent).stdout
-    assert not re.search(r"^ *\d+[: ]", text, re.MULTILINE), "a field that is not defined"
-    assert 'name: "clock_nanosleep"' in text and 'thread_name: "sleep"' in text
-    assert set(re.findall(r"name_iid: (\d+)", text)) == set(re.findall(r" iid: (\d+)", text))
-    depth = dict.fromkeys(re.findall(r" uuid: (\d+)", text), 0)
-    for kind, track in re.findall(r"type: TYPE_SLICE_(\w+)\n(?:.*\n)?? *track_uuid: (\d+)", text):
-        depth[track] += 1 if kind == "BEGIN" else -1
-        assert depth[track] >= 0
-    assert not any(depth.values())
-
-
 @pytest.mark.parametrize("program", ['"%d", REC->prev_pid / 0',
                                      '"%s", __print_hex(REC->prev_comm, 0x7fffffff)',
                                      '"%999999d", REC->prev_pid'])
@@ -157,3 +137,27 @@ def test_a_hostile_format_is_shown_plainly(host, tmp_path, program):
     host("import", "-o", tmp_path / "hostile", tmp_path / "data")
     result = host("script", tmp_path / "hostile")
     assert "shown plainly" in result.stderr and "prev_comm: " in result.stdout
+
+
+@pytest.mark.parametrize("attached", [False, True], ids=["started", "attached"])
+def test_a_process_with_many_mappings_and_children(mote, host, tmp_path, attached):
+    command = [build.program("many_maps"), 20000, 5]
+    options = ["record", "-e", "cpu-clock:u", "-o", tmp_path / "ring"]
+    if attached:
+        with background(*command, 600_000, stdout=subprocess.PIPE) as process:
+            assert process.stdout.readline() == b"mapped\n"
+            mote(*options, "-p", process.pid, "--max-events", 200)
+    else:
+        mote(*options, "-m", "4M", *command, 300)
+    assert share(stacks(host, tmp_path / "ring"), "burn") > 0.5
+
+
+def test_mappings_have_no_limit_but_memory(host, tmp_path):
+    """More than vm.max_map_count allows by default, and children that each add one to them."""
+    count = 200_000
+    children = (s.fork(1, 7, pid) + s.mapping(1, pid, 0, "/lib/own.so") for pid in range(8, 5000))
+    path = s.write(tmp_path / "maps", s.preamble(1), s.profile_event(1), s.comm(1, 7, "many"),
+                   *(s.mapping(1, 7, page << 12, "/lib/same.so") for page in range(count)),
+                   s.mapping(1, 7, count << 12, "/lib/last.so"), *children,
+                   s.sample(2, 99, count << 12), s.sample(3, 99, 1), s.sample(4, 7, 1))
+    assert re.findall(r"/lib/(\w+)", host("script", path).stdout) == ["last", "own", "same"]

@@ -24,14 +24,15 @@ static void finds_abis_by_machine(void **state)
 	assert_ptr_equal(arch_find("arm64"), &arch_arm64);
 	assert_ptr_equal(arch_find("armv5tejl"), &arch_arm);
 	assert_ptr_equal(arch_find("riscv64"), &arch_riscv64);
-	assert_null(arch_find("mips"));
+	assert_ptr_equal(arch_find("mips"), &arch_mips);
+	assert_null(arch_find("sparc"));
 	assert_null(arch_find(""));
 }
 
 static void tables_are_consistent(void **state)
 {
-	const struct arch_abi *all[] = { &arch_x86_64, &arch_i386, &arch_arm64, &arch_arm,
-					 &arch_riscv64 };
+	const struct arch_abi *all[] = { &arch_x86_64, &arch_i386,    &arch_arm64,
+					 &arch_arm,    &arch_riscv64, &arch_mips };
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		const struct arch_abi *abi = all[i];

@@ -52,6 +52,14 @@ static void escapes_what_could_drive_a_terminal(void **state)
 	assert_escaped("größe € 😀", "größe € 😀");
 }
 
+static void keeps_newlines_only_in_own_text(void **state)
+{
+	BUF(buf, 100);
+
+	buf_printf(&buf, "'%s': %pL.", "a\nname", "cause\ncure\033");
+	assert_string_equal(buf.text, "'a\\x0aname': cause\ncure\\x1b.");
+}
+
 static void cuts_off_what_does_not_fit(void **state)
 {
 	for (size_t size = 1; size < 20; size++) {
@@ -70,6 +78,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(formats_as_printf_does),
 		cmocka_unit_test(escapes_what_could_drive_a_terminal),
+		cmocka_unit_test(keeps_newlines_only_in_own_text),
 		cmocka_unit_test(cuts_off_what_does_not_fit),
 	};
 

@@ -15,9 +15,10 @@
 #undef fail
 
 #include "core/lib/message.h"
-#include "drivers/kernel/sysfs/pmu.h"
+#include "drivers/kernel/sysfs/event_source.h"
 #include "drivers/source/perf/counter.h"
 #include "drivers/source/perf/perf.h"
+#include "os/stderr.h"
 
 #define BASIC (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 

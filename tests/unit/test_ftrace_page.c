@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "core/ftrace/page.h"
+#include "core/ftrace/buffer_page.h"
 
 #define HEADER(type, delta) ((type) | (u32)(delta) << FTRACE_TYPE_BITS)
 #define START		    1000

@@ -8,27 +8,27 @@
 
 #include <cmocka.h>
 
-#include "core/pipe/history.h"
-#include "core/pipe/pressure.h"
-#include "core/pipe/writer.h"
+#include "core/recorder/backpressure.h"
+#include "core/recorder/history.h"
 
 struct payload {
 	u32 segment, index;
 	u8 filling[200];
 };
 
-/* In place of the writer and of the pressure on it. */
-struct writer writer;
+static struct writer fake;
+static struct history history;
 static bool writer_keeps_up;
 static struct payload made, first_stored, last_stored;
 static u32 nr_stored;
 
-bool pressure_is_low(void)
+/* These two stand in for the writer, and for the pressure on it. */
+bool backpressure_is_low(struct writer *writer)
 {
 	return writer_keeps_up;
 }
 
-void writer_put(unsigned int flags, const void *payload, size_t size)
+void writer_put(struct writer *writer, unsigned int flags, const void *payload, size_t size)
 {
 	const struct payload *stored = payload;
 
@@ -45,20 +45,18 @@ void writer_put(unsigned int flags, const void *payload, size_t size)
 static void add_segment(u32 payloads)
 {
 	made.segment++;
-	history_begin_segment(made.segment * 10);
+	history_begin_segment(&history, made.segment * 10);
 	for (made.index = 0; made.index < payloads; made.index++)
-		history_put(0, &made, sizeof(made));
+		history_put(&history, 0, &made, sizeof(made));
 }
 
 static int arm(void **state)
 {
-	static const struct sink sink;
 	static u8 bytes[8 * KIB];
 
-	history_init(bytes, sizeof(bytes));
-	writer.sink = &sink;
-	writer_keeps_up = true;
-	history_arm();
+	history = (struct history){ &fake, { bytes, sizeof(bytes) } };
+	fake.has_sink = writer_keeps_up = true;
+	history_arm(&history);
 	return 0;
 }
 
@@ -67,8 +65,8 @@ static void stores_nothing_until_opened_then_from_the_time_asked(void **state)
 	for (int i = 0; i < 100; i++)
 		add_segment(3);
 	assert_int_equal(nr_stored, 0);
-	assert_int_equal(history_open(975), 970);
-	assert_false(history_pump(false));
+	assert_int_equal(history_open(&history, 975), 970);
+	assert_false(history_pump(&history, false));
 	assert_int_equal(first_stored.segment, 97);
 	assert_int_equal(nr_stored, 4 * 3);
 }
@@ -78,13 +76,13 @@ static void a_slow_writer_still_gets_every_window_whole(void **state)
 	srandom(4);
 	for (int i = 0; i < 3000; i++) {
 		writer_keeps_up = random() % 4 == 0;
-		history_arm();
+		history_arm(&history);
 		for (long n = 1 + random() % 40; n--;)
 			add_segment(random() % 50 ? 1 + random() % 5 : 60);
-		history_open((made.segment - random() % 8) * 10);
+		history_open(&history, (made.segment - random() % 8) * 10);
 		if (random() % 3)
 			continue;
-		history_pump(true);
+		history_pump(&history, true);
 		assert_int_equal(last_stored.segment, made.segment);
 		assert_int_equal(last_stored.index, made.index - 1);
 	}

@@ -250,7 +250,7 @@ static void other_files_are_refused_by_name(void **state)
 	assert_true(try_open() < 0 && messages_said("no recording yet"));
 
 	make(&block, RUN, 1, 0);
-	block.header.version++;
+	block.header.version = FORMAT_VERSION + 1;
 	g_string_append_len(g_string_truncate(file, 0), (char *)&block, SIZE);
 	assert_true(try_open() < 0 && messages_said("newer mote-host"));
 	block.header.crc = crc32c(&block.header.version,

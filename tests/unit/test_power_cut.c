@@ -153,7 +153,8 @@ static void cut_here(struct emulated *device, void *context)
 	check(scenario, after);
 	record(scenario, after, 1 + below(scenario, 3), true);
 	damage = check(scenario, after);
-	/* If no block of a recording survived, its number is used again, and its debris may count.
+	/*
+	 * If no block of a recording survived, its number is used again, and its debris may count.
 	 */
 	if (length && written(scenario, length)->header.recording >
 			      written(scenario, length - 1)->header.recording)
@@ -167,7 +168,7 @@ static void survives_every_cut(void **state)
 	const struct geometry *geometry = *state;
 	unsigned int cuts = 0, wrapped = 0;
 
-	for (u32 seed = 1; cuts < CUTS_PER_MEDIUM; seed++) {
+	for (u32 seed = 1; cuts < CUTS_PER_MEDIUM || cuts < emulated_cuts_wanted(); seed++) {
 		struct scenario scenario = { g_rand_new_with_seed(seed),
 					     g_array_new(false, false, sizeof(struct written)) };
 		struct emulated *device = emulated_new(geometry);

@@ -143,7 +143,7 @@ static void a_large_ring_opens_after_reading_little(void **state)
 		device = cut;
 
 		/* The host reads every byte, so it knows of any newer block. */
-		ring_survey(&device->medium, &found);
+		ring_scan(&device->medium, &found);
 		assert_in_range(device->bytes_read, 1, 4 * MIB);
 		assert_int_equal(input_from_bytes("large", device->bytes, large.size, &input), 0);
 		newest = &input->recordings[input->nr_recordings - 1];

@@ -14,10 +14,11 @@
 #include "core/event/names.h"
 #include "core/event/spec.h"
 #include "core/lib/message.h"
+#include "os/stderr.h"
 
 static int describe(void *context, struct spec *spec)
 {
-	static const char kinds[] = "name trace mem kprobe kretprobe uprobe uretprobe object";
+	static const char kinds[] = "name trace mem kprobe kretprobe uprobe uretprobe usdt object";
 	struct buf *out = context;
 
 	buf_puts(out, !out->length ? "" : spec->in_group && !spec->opens_group ? " + " : " ; ");
@@ -57,6 +58,8 @@ static void cuts_every_form_into_words(void **state)
 		  "kprobe f.part.o+4 ; kretprobe g [name=x]" },
 		{ "uprobe:/bin/a.o/sh:0x40/name=x/,uretprobe:./b:12:u",
 		  "uprobe /bin/a.o/sh 0x40 [name=x] ; uretprobe ./b 12 :u" },
+		{ "uprobe:/a/b:f+4:u,usdt:/a/b:demo:tick:u,usdt:./b:p:u/name=p:u/",
+		  "uprobe /a/b f+4 :u ; usdt /a/b demo:tick :u ; usdt ./b p:u [name=p:u]" },
 		{ "bpf-output/no-inherit,name=evt/,./a/p.bpf.o/map:channel.event=evt/,/q.o",
 		  "name bpf-output [no-inherit=none] [name=evt] ; "
 		  "object ./a/p.bpf.o [map:channel.event=evt] ; object /q.o" },

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The task table, far smaller than what it is told: it may forget, but never be wrong. */
+/* The task table, far smaller than all that it observes: it may forget, but never be wrong. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -22,6 +22,8 @@ static struct process {
 	unsigned int name, files[SLOTS];
 } truth[PIDS];
 
+static struct tasks tasks;
+
 static int make_table(void **state)
 {
 	static struct task table[4 * TASK_WAYS];
@@ -32,7 +34,7 @@ static int make_table(void **state)
 	memset(maps, 0, sizeof(maps));
 	memset(files, 0, sizeof(files));
 	memset(truth, 0, sizeof(truth));
-	tasks = (struct tasks){ table, ARRAY_SIZE(table), .segment = 1 };
+	tasks = (struct tasks){ table, ARRAY_SIZE(table) };
 	tasks.maps = (struct maps){ maps, files, ARRAY_SIZE(maps), ARRAY_SIZE(files), 0 };
 	return 0;
 }
@@ -42,7 +44,7 @@ static void observe(u32 type, u16 misc, const void *body, size_t size)
 	struct record record;
 
 	sideband_build(&record, type, misc, 1, body, size);
-	tasks_observe(&record);
+	tasks_observe(&tasks, &record);
 }
 
 static void do_exec(u32 pid, unsigned int name)
@@ -77,7 +79,7 @@ static void do_task(u32 type, u32 pid, u32 parent)
 /* Returns whether the table knows all about it. */
 static bool check(u32 pid)
 {
-	const struct task *task = task_find(pid);
+	const struct task *task = task_find(&tasks, pid);
 
 	if (task && task->comm[0])
 		assert_int_equal(atoi(task->comm), truth[pid].name);

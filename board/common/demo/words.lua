@@ -2,7 +2,7 @@
 local words, counts = {}, {}
 
 math.randomseed(1)
-for line = 1, 6000 do
+for line = 1, 3000 do
 	local text = string.format("%06d sensor%d reads %.3f in zone%x", line, math.random(500),
 		math.random() * 40, math.random(4000))
 	for word in text:gmatch("%a%w+") do

@@ -8,3 +8,5 @@
 bool build_id_of_notes(int fd, union file_id *id);
 /* Of the file behind a mapping, if it is still the very file: @body names its inode. */
 bool build_id_of_mapping(const struct mmap2_body *body, const char *path, union file_id *id);
+/* Opens that file, on the same terms. Returns a descriptor, or a negative errno, silently. */
+int mapped_file_open(const struct mmap2_body *body, const char *path);

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "drivers/kernel/proc/kallsyms.h"
 
-#include <string.h>
-
-#include "core/lib/scan.h"
 #include "drivers/kernel/file.h"
 
 struct walk {
@@ -11,13 +8,29 @@ struct walk {
 	void *context;
 };
 
+/* The kernel prints lower-case digits. With 100,000 lines a pass, scan_number() is too general. */
+static const char *skip_address(const char *at, u64 *address)
+{
+	static const u8 values[32] = {
+		['a' % 32] = 10, 11, 12, 13, 14, 15, ['0' % 32] = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	};
+	u64 sum = 0;
+
+	for (; (u8)*at > ' '; at++)
+		sum = sum << 4 | values[(u8)*at % 32];
+	*address = sum;
+	return at;
+}
+
 bool kallsym_parse(const char *line, struct kallsym *symbol)
 {
-	if (!scan_number(&line, 16, &symbol->address) || line[0] != ' ' || !line[1] || !line[2])
+	const char *start = line;
+
+	line = skip_address(line, &symbol->address);
+	if (line == start || line[0] != ' ' || !line[1] || !line[2])
 		return false;
 	symbol->type = line[1];
 	symbol->name = line + 3;
-	symbol->length = strchrnul(symbol->name, '\t') - symbol->name;
 	return true;
 }
 

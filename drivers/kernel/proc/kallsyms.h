@@ -8,7 +8,6 @@ struct kallsym {
 	u64 address; /* 0 where kptr_restrict hides it */
 	char type;
 	const char *name; /* followed by "\t[module]" if it is in one */
-	size_t length;	  /* of the name alone */
 };
 
 bool kallsym_parse(const char *line, struct kallsym *symbol);

@@ -3,7 +3,9 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
+#include "core/lib/buf.h"
 #include "core/lib/scan.h"
 #include "drivers/kernel/file.h"
 
@@ -92,4 +94,15 @@ u32 proc_pid_of(u32 tid)
 	int pid = file_each_line(find_tgid, NULL, "/proc/%u/status", tid);
 
 	return max(pid, 0);
+}
+
+/* A kernel without namespaces has no such file. */
+bool proc_shares_network(u32 pid)
+{
+	struct stat own, other;
+	BUF(path, 32);
+
+	buf_printf(&path, "/proc/%u/ns/net", pid);
+	return stat("/proc/self/ns/net", &own) ||
+	       (!stat(path.text, &other) && other.st_ino == own.st_ino);
 }

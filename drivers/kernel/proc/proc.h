@@ -27,3 +27,5 @@ const char *proc_parse_map(const char *line, struct mmap2_body *body);
 /* These return false or 0 if the task is gone. */
 bool proc_read_stat(u32 pid, u32 tid, struct proc_stat *stat);
 u32 proc_pid_of(u32 tid);
+/* Whether it is in our network namespace, and so sees the same abstract sockets. */
+bool proc_shares_network(u32 pid);

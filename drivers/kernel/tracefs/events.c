@@ -4,7 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "core/lib/buf.h"
+#include "core/lib/byte_order.h"
 #include "core/lib/glob.h"
 #include "core/lib/message.h"
 #include "drivers/kernel/tracefs/tracefs.h"
@@ -96,8 +98,9 @@ int tracefs_parse_format(const char *name, struct tracepoint *tracepoint,
 	ssize_t got;
 	int fd = open_format(name);
 
+	/* From here, ENOSPC means that @store is full. */
 	if (fd < 0)
-		return fd;
+		return fd == -ENOSPC ? -EIO : fd;
 	while ((got = read(fd, text + length, sizeof(text) - 1 - length)) > 0)
 		length += got;
 	close(fd);
@@ -131,6 +134,8 @@ int tracefs_load_event(struct event *event, const char *name)
 	if (error)
 		return fail(-error, "cannot load the format of '%s': %m", name);
 	nr_formats++;
+	if (CPU_IS_BIG_ENDIAN)
+		tracepoint_set_long_size(&pools, arch_kernel()->word_size);
 	event->attr.type = PERF_TYPE_TRACEPOINT;
 	event->attr.config = format->tracepoint.id;
 	event->attr.sample_type |= PERF_SAMPLE_RAW;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/lib/message.h"
+#include "drivers/kernel/permission.h"
 #include "drivers/kernel/tracefs/tracefs.h"
 
 #define OWN_PLACE     "/sys/kernel/tracing"
@@ -46,7 +47,7 @@ int tracefs_require(void)
 	if (!error)
 		return 0;
 	return fail(-error, "cannot read or mount tracefs at " OWN_PLACE ": %m\n%s",
-		    error == -EACCES || error == -EPERM ?
-			    "run as root, or have it mounted with a gid= that you are in" :
+		    permission_denied(error) ?
+			    permission_cure("run as root, or have it mounted with your gid=") :
 			    "it needs sysfs on /sys, CONFIG_FTRACE and CONFIG_EVENT_TRACING");
 }

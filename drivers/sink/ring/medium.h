@@ -25,9 +25,10 @@ enum medium_kind {
 struct medium {
 	const char *name;
 	enum medium_kind kind;
-	u64 size;	/* for writing, a multiple of both units */
-	u32 write_unit; /* a torn write may spoil all of one; flash takes only whole ones */
-	u32 erase_unit; /* of flash */
+	u64 size;	    /* for writing, a multiple of both units */
+	u32 write_unit;	    /* a torn write may spoil all of one; flash takes only whole ones */
+	u32 erase_unit;	    /* of flash */
+	u32 ubi_block_size; /* of a UBI volume's logical erase blocks */
 	int fd;
 	void *memory;
 
@@ -57,6 +58,8 @@ static inline u8 medium_blank(const struct medium *medium)
 	return medium_is_flash(medium) ? 0xff : 0;
 }
 
+/* Reads @size bytes into @scratch. What cannot be read is not blank. */
+bool medium_is_blank(const struct medium *medium, u64 offset, u8 *scratch, size_t size);
 /* The first offset from @offset on that is not in a bad erase unit; the size if there is none. */
 u64 medium_skip_bad(const struct medium *medium, u64 offset);
 
@@ -71,8 +74,7 @@ int medium_open(struct medium *medium, const char *path, int flags, u64 size);
 int medium_lock(int fd, const char *path);
 void medium_close(struct medium *medium);
 
-/* What medium_open() does for these kinds, once the descriptor is open. */
-int mtd_setup(struct medium *medium);
+/* What medium_open() does for reserved RAM, once the descriptor is open. */
 int memory_setup(struct medium *medium, int flags, u64 size);
 
 /* Reserved RAM is named by this and its physical address. */

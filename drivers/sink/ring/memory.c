@@ -7,12 +7,8 @@
 
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "drivers/kernel/file.h"
+#include "drivers/kernel/sysfs/reserved_ram.h"
 #include "drivers/sink/ring/ring.h"
-
-struct region {
-	u64 first, last;
-};
 
 /* An uncached mapping is device memory on arm64, where memcpy()'s unaligned accesses fault. */
 static int copy_bytes(volatile u8 *to, const volatile u8 *from, size_t size)
@@ -32,36 +28,25 @@ static int memory_write(const struct medium *medium, u64 offset, const void *byt
 	return copy_bytes((u8 *)medium->memory + offset, bytes, size);
 }
 
-/* An indented line lies within System RAM or a bus window, so only the outer ones count. */
-static int is_reserved(void *context, const char *line)
-{
-	const struct region *region = context;
-	u64 first, last;
-
-	return line[0] != ' ' && scan_number(&line, 16, &first) && scan_literal(&line, "-") &&
-	       scan_number(&line, 16, &last) && first <= region->first && region->last <= last &&
-	       (scan_literal(&line, " : Reserved") || scan_literal(&line, " : reserved"));
-}
-
 int memory_setup(struct medium *medium, int flags, u64 size)
 {
 	int protection = PROT_READ | (flags & O_RDWR ? PROT_WRITE : 0);
-	struct region region;
+	u64 first, last;
 	void *memory;
 
-	if (!parse_number(medium->name + strlen(MEMORY_PREFIX), &region.first) || !size ||
-	    (region.first | size) % getpagesize() || size > SIZE_MAX || region.first + size < size)
+	if (!parse_number(medium->name + strlen(MEMORY_PREFIX), &first) || !size ||
+	    (first | size) % getpagesize() || size > SIZE_MAX || first + size < size)
 		return misuse("'%s' needs an address and a --size, both in whole pages\n"
 			      "for example " MEMORY_PREFIX "0x10000000 --size 1M",
 			      medium->name);
-	region.last = region.first + size - 1;
-	if (file_each_line(is_reserved, &region, "/proc/iomem") <= 0)
+	last = first + size - 1;
+	if (!ram_is_reserved(first, last))
 		return fail(EPERM,
-			    "/proc/iomem does not list %llx-%llx as reserved\n"
+			    "neither /proc/iomem nor the device tree has %llx-%llx as reserved\n"
 			    "reserve it with memmap=SIZE$ADDRESS or a no-map reserved-memory node",
-			    region.first, region.last);
+			    first, last);
 
-	memory = mmap(NULL, size, protection, MAP_SHARED, medium->fd, (off_t)region.first);
+	memory = mmap(NULL, size, protection, MAP_SHARED, medium->fd, (off_t)first);
 	if (memory == MAP_FAILED)
 		return fail(errno, "cannot map '%s': %m", medium->name);
 	medium->memory = memory;

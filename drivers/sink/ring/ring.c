@@ -5,8 +5,6 @@
 #include "drivers/sink/ring/ring.h"
 
 #define SEGMENTS_PER_RING 16
-#define SEGMENT_MIN	  (16 * KIB)
-#define SEGMENT_MAX	  (4 * MIB)
 #define RESTART_BYTES	  (64 * KIB)
 
 enum padding {
@@ -17,17 +15,17 @@ enum padding {
 
 void ring_describe(u64 size, struct sink_traits *traits)
 {
-	u64 segment = max(size / SEGMENTS_PER_RING, SEGMENT_MIN);
+	u64 segment = max(size / SEGMENTS_PER_RING, RING_SEGMENT_MIN);
 
 	traits->capacity = size;
 	traits->payload_size = BLOCK_PAYLOAD_MAX;
 	traits->restart_bytes = RESTART_BYTES;
-	traits->segment_bytes = min(segment, SEGMENT_MAX);
+	traits->segment_bytes = min(segment, RING_SEGMENT_MAX);
 }
 
 void ring_resume(struct ring *ring, const struct medium *medium, u64 offset)
 {
-	memset(ring, 0, offsetof(struct ring, pending));
+	memset(&ring->medium, 0, offsetof(struct ring, pending) - offsetof(struct ring, medium));
 	ring->medium = medium;
 	ring->offset = offset;
 	ring->limit = medium_is_flash(medium) ? offset : medium->size;
@@ -47,6 +45,17 @@ static int count_failure(const struct ring *ring, u8 *failures, int error)
 	return final ? error : 0;
 }
 
+int ring_count_write_failure(struct ring *ring, int error)
+{
+	return count_failure(ring, &ring->write_failures, error);
+}
+
+static bool takes_whole_units(const struct ring *ring)
+{
+	return medium_is_flash(ring->medium) ||
+	       (IS_ENABLED(CONFIG_RING_TIERS) && ring->whole_units);
+}
+
 static int erase_next(struct ring *ring)
 {
 	const struct medium *medium = ring->medium;
@@ -64,7 +73,7 @@ static int erase_next(struct ring *ring)
 		error = medium->erase(medium, ring->offset);
 		if (!error)
 			return 0;
-		error = count_failure(ring, &ring->write_failures, error);
+		error = ring_count_write_failure(ring, error);
 		if (error)
 			return error;
 	}
@@ -75,6 +84,8 @@ static int erase_next(struct ring *ring)
 static int pass_limit(struct ring *ring)
 {
 	ring->travelled += ring->limit - ring->offset;
+	if (IS_ENABLED(CONFIG_RING_TIERS) && ring->advance)
+		return ring->advance(ring);
 	if (medium_is_flash(ring->medium))
 		return erase_next(ring);
 	ring->offset = 0;
@@ -98,13 +109,13 @@ static void retire(struct ring *ring, u64 end)
 	u32 written = end - ring->offset, retired = 0;
 	struct block_header header;
 
-	if (!medium_is_flash(ring->medium) || written >= ring->pending_size) {
+	if (!takes_whole_units(ring) || written >= ring->pending_size) {
 		ring->offset = end;
 		ring->pending_size = ring->pending_written = 0;
 		return;
 	}
 	for (;; retired += block_size(&header)) {
-		memcpy(&header, ring->pending + retired, sizeof(header));
+		block_header_load(&header, ring->pending + retired);
 		if (retired + block_size(&header) > written)
 			break;
 	}
@@ -135,7 +146,7 @@ static int drain(struct ring *ring, enum padding padding)
 
 			memset(ring->pending + ring->pending_size, medium_blank(medium), blank);
 			end += blank;
-		} else if (medium_is_flash(medium)) {
+		} else if (takes_whole_units(ring)) {
 			end -= end % medium_write_unit(medium);
 		}
 		if (end <= start)
@@ -149,7 +160,7 @@ static int drain(struct ring *ring, enum padding padding)
 			retire(ring, end);
 			return 0;
 		}
-		error = count_failure(ring, &ring->write_failures, error);
+		error = ring_count_write_failure(ring, error);
 		if (!IS_ENABLED(CONFIG_RING_RECOVERY) || error)
 			return error;
 		error = relocate(ring, end);
@@ -159,19 +170,27 @@ static int drain(struct ring *ring, enum padding padding)
 	return error;
 }
 
-static int flush_padded(struct ring *ring, enum padding padding)
+int ring_sync(struct ring *ring)
 {
 	const struct medium *medium = ring->medium;
-	int error = drain(ring, padding);
+	int error;
 
-	if (error || !medium->sync || ring->synced_at == ring->travelled)
-		return error;
+	if (!medium->sync || ring->synced_at == ring->travelled)
+		return 0;
 	ring->synced_at = ring->travelled;
 	error = medium->sync(medium);
-	if (error)
-		return count_failure(ring, &ring->sync_failures, error);
-	ring->sync_failures = 0;
-	return 0;
+	if (!error) {
+		ring->sync_failures = 0;
+		return 0;
+	}
+	/* The kernel has marked the pages clean, so a later sync that succeeds proves nothing. */
+	ring->data_lost = true;
+	return count_failure(ring, &ring->sync_failures, error);
+}
+
+static int flush_padded(struct ring *ring, enum padding padding)
+{
+	return drain(ring, padding) ?: ring_sync(ring);
 }
 
 int ring_flush(struct ring *ring)
@@ -186,7 +205,8 @@ static bool has_room(const struct ring *ring, size_t size)
 
 static int make_room(struct ring *ring, size_t size)
 {
-	/* Where nothing is erased, pad to the very end, or blocks of old laps would linger there.
+	/*
+	 * Where nothing is erased, pad to the very end, or blocks of old laps would linger there.
 	 */
 	int error = flush_padded(ring, medium_is_flash(ring->medium) ? PAD_UNIT : PAD_LAP);
 
@@ -200,22 +220,16 @@ int ring_write(struct ring *ring, const struct block *block, size_t size)
 
 	if (error)
 		return error;
-	memcpy(ring->pending + ring->pending_size, block, size);
+	block_store(ring->pending + ring->pending_size, block, size);
 	ring->pending_size += size;
 
-	/* ring_survey() relies on both of these flushes. */
+	/* ring_scan() relies on both of these flushes. */
 	if (ring->lap_started ||
 	    (ring->medium->sync && ring->travelled - ring->synced_at >= RING_UNSYNCED_MAX)) {
 		ring->lap_started = false;
 		return ring_flush(ring);
 	}
 	return drain(ring, PAD_NONE);
-}
-
-size_t ring_make_label(struct block *label)
-{
-	label->header = (struct block_header){ .flags = BLOCK_RING };
-	return block_seal(label);
 }
 
 int ring_label(struct ring *ring, const struct medium *medium)
@@ -225,4 +239,27 @@ int ring_label(struct ring *ring, const struct medium *medium)
 	ring_resume(ring, medium, 0);
 	ring->lap_started = true;
 	return ring_write(ring, &label, ring_make_label(&label));
+}
+
+int ring_guard(struct ring *ring)
+{
+	struct ring_state *found = &ring->found;
+	struct block guard;
+	int error;
+
+	if (found->has_tiers || found->newest.version != 1 || block_is_guard(&found->newest))
+		return 0;
+	guard.header = (struct block_header){ .version = 1,
+					      .recording = found->newest.recording,
+					      .sequence = found->newest.sequence + 1 };
+	error = ring_write(ring, &guard, block_seal(&guard)) ?: ring_flush(ring);
+	found->end = ring->offset;
+	return error;
+}
+
+int ring_refuse_too_new(const struct medium *medium)
+{
+	return fail(EPROTONOSUPPORT,
+		    "a later mote has written to '%s'\nsave and erase it, or record elsewhere",
+		    medium->name);
 }

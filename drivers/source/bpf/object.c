@@ -7,12 +7,14 @@
 
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
-#include "core/text/calls.h"
+#include "core/text/syscall_table.h"
+#include "drivers/kernel/permission.h"
 #include "drivers/kernel/tracefs/tracefs.h"
+#include "drivers/plan.h"
 #include "drivers/source/bpf/bpf.h"
 #include "drivers/source/perf/kinds.h"
 #include "drivers/source/perf/open.h"
+#include "os/stderr.h"
 
 #define LINKS_MAX  64
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
@@ -114,7 +116,7 @@ static int load(struct bpf_object *object)
 	if (error == ENOSYS)
 		cure = "the kernel needs CONFIG_BPF_SYSCALL";
 	else if (error == EPERM)
-		cure = "it takes root, or CAP_BPF and CAP_PERFMON";
+		cure = permission_cure("run as root, or with CAP_BPF and CAP_PERFMON");
 	else if (error == ESRCH && access(KERNEL_BTF, R_OK))
 		cure = "it needs " KERNEL_BTF ", from CONFIG_DEBUG_INFO_BTF";
 	return fail(error, "cannot load the BPF object '%s': %m\n%s", bpf_object__name(object),

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "core/pipe/output.h"
+#include "core/loop/output.h"
 
 #define FTRACE_MAX_FILTERS 32
 
@@ -64,7 +64,7 @@ extern bool ftrace_adopt_boot;
 extern bool ftrace_markers;
 
 /* Prints the function tracers' lines, with other events as comments between them. */
-extern const struct output ftrace_text;
+extern struct output ftrace_text;
 
 /* Puts back what a killed run left changed. Returns 0 or a reported error. */
 int ftrace_reset(void);

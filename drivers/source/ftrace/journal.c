@@ -2,12 +2,12 @@
 /* The undo file: a header, then for each change the old value's lines and a trailer. */
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/lib/buf.h"
 #include "core/lib/message.h"
+#include "drivers/kernel/file_lock.h"
 #include "drivers/kernel/tracefs/tracefs.h"
 #include "drivers/source/ftrace/journal.h"
 
@@ -91,7 +91,8 @@ static int save_line(void *context, const char *line)
 	if (expanded) { /* a buffer that nobody has used: "7 (expanded: 1408)" */
 		line = strchr(expanded, ' ') + 1;
 		buf_add(&value, line, strcspn(line, ")"));
-	} else if (line[0] == '#' || !strcmp(line, "no pid") || strchr(line, ':')) {
+	} else if (line[0] == '#' || !strcmp(line, "no pid") ||
+		   (strchr(line, ':') && !strstr(line, ":mod:"))) {
 		return 0; /* an empty list's legend, or a trigger, which truncation leaves alone */
 	} else if (!bracket) {
 		buf_puts(&value, line);
@@ -122,7 +123,9 @@ int journal_save(struct journal *journal, const char *name)
 
 int journal_mkdir(struct journal *journal, const char *name)
 {
-	if (!faccessat(tracefs, name, F_OK, 0))
+	struct stat status;
+
+	if (!fstatat(tracefs, name, &status, 0))
 		return -EEXIST;
 	return commit(journal, name, IS_FOLDER) ?: mkdirat(tracefs, name, S_IRWXU) ? -errno : 0;
 }
@@ -209,8 +212,8 @@ static int open_at_place(struct journal *journal, const char *place, int flags)
 		if (!fstat(journal->fd, &status) && status.st_uid == geteuid() &&
 		    status.st_nlink == 1) {
 			/* No link is left if its owner ended between our open and our lock. */
-			if (!flock(journal->fd, LOCK_EX | LOCK_NB) &&
-			    !fstat(journal->fd, &status) && status.st_nlink)
+			if (file_lock(journal->fd) && !fstat(journal->fd, &status) &&
+			    status.st_nlink)
 				return 0;
 			error = -EBUSY;
 		}

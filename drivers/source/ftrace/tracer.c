@@ -10,14 +10,13 @@
 #include "core/ftrace/entry.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
 #include "drivers/kernel/tracefs/tracefs.h"
-#include "drivers/source/ftrace/lanes.h"
+#include "drivers/plan.h"
+#include "drivers/source/ftrace/trace_pipe.h"
 #include "drivers/source/ftrace/tracer.h"
 
 #define PATTERN_MAX   256
 #define ID_MAX_DIGITS 12
-#define MASK_WORDS    32 /* of 32 CPUs each */
 
 /* The graph filters are global, even where an instance can run the tracer. */
 static const char *const filter_files[NR_FILTER_KINDS] = {
@@ -32,7 +31,7 @@ const char *tracer_name(enum ftrace_tracer tracer)
 	return tracer == TRACER_GRAPH ? "function_graph" : "function";
 }
 
-bool tracer_is_available(const struct buffer *buffer)
+bool tracer_is_available(const struct trace_buffer *buffer)
 {
 	char text[SETTING_VALUE_MAX];
 	BUF(word, PATTERN_MAX);
@@ -50,7 +49,7 @@ static int add_event(enum ftrace_kind kind)
 	int error = event ? tracefs_load_event(event, name) : -ENOSPC;
 
 	if (!error)
-		lanes_take_event(event);
+		trace_pipe_take_event(event);
 	return error;
 }
 
@@ -62,7 +61,7 @@ int tracer_add_events(enum ftrace_tracer tracer, bool with_stacks)
 }
 
 /* Without O_TRUNC, a write adds to a list. */
-static int append(const struct buffer *buffer, const char *name, const struct buf *words)
+static int append(const struct trace_buffer *buffer, const char *name, const struct buf *words)
 {
 	BUF(path, SETTING_NAME_MAX);
 	int fd = setting_open(buffer_path(buffer, &path, name), O_WRONLY | O_APPEND), error;
@@ -74,7 +73,8 @@ static int append(const struct buffer *buffer, const char *name, const struct bu
 	return error;
 }
 
-static int add_pattern(const struct buffer *buffer, const char *file, const char *text, int length)
+static int add_pattern(const struct trace_buffer *buffer, const char *file, const char *text,
+		       int length)
 {
 	BUF(pattern, PATTERN_MAX);
 	const char *colon;
@@ -98,7 +98,7 @@ static int add_pattern(const struct buffer *buffer, const char *file, const char
 		    length, text);
 }
 
-static int add_patterns(const struct buffer *buffer, const struct ftrace_filter *filter)
+static int add_patterns(const struct trace_buffer *buffer, const struct ftrace_filter *filter)
 {
 	const char *file = filter_files[filter->kind], *at = filter->patterns;
 	char first[PATTERN_MAX];
@@ -117,7 +117,7 @@ static int add_patterns(const struct buffer *buffer, const struct ftrace_filter 
 	return 0;
 }
 
-static int set_filters(struct buffer *buffer)
+static int set_filters(struct trace_buffer *buffer)
 {
 	const struct ftrace_request *request = &ftrace_request;
 	int nr_kinds = request->tracer == TRACER_GRAPH ? NR_FILTER_KINDS : FILTER_GRAPH;
@@ -135,7 +135,7 @@ static int set_filters(struct buffer *buffer)
 }
 
 struct task_list {
-	const struct buffer *buffer;
+	const struct trace_buffer *buffer;
 	struct buf ids;
 	unsigned int count;
 };
@@ -176,12 +176,23 @@ static int add_tasks(struct task_list *list, const char *ids, bool with_threads)
 	return error;
 }
 
-static int set_tasks(struct buffer *buffer)
+/* A list whose tasks have all exited reads as empty, and lets nothing through. */
+static int clear_tasks(struct trace_buffer *buffer)
+{
+	int error = buffer_set(buffer, "set_ftrace_pid", "");
+
+	if (error || buffer_is(buffer, "set_ftrace_pid", "no pid"))
+		return error;
+	error = buffer_write(buffer, "set_ftrace_pid", "");
+	return error ? fail(-error, "cannot clear set_ftrace_pid: %m") : 0;
+}
+
+static int set_tasks(struct trace_buffer *buffer)
 {
 	char storage[SETTING_VALUE_MAX];
 	struct task_list list = { .buffer = buffer, .ids = buf_init(storage, sizeof(storage)) };
 	BUF(child, ID_MAX_DIGITS);
-	int error = buffer_set(buffer, "set_ftrace_pid", "");
+	int error = clear_tasks(buffer);
 
 	if (!error && buffer_has(buffer, "set_ftrace_notrace_pid"))
 		error = buffer_set(buffer, "set_ftrace_notrace_pid", "");
@@ -200,63 +211,49 @@ static int set_tasks(struct buffer *buffer)
 	return error ? fail(-error, "cannot limit the tracer to the target's tasks: %m") : 0;
 }
 
-/* The mask is hex in words of 32 bits, the highest first, with no CPU that cannot exist. */
-static int set_cpus(struct buffer *buffer)
-{
-	char possible[SETTING_VALUE_MAX] = "";
-	const char *cpus = plan.target.cpus ?: possible;
-	u32 words[MASK_WORDS] = {}, first, last, top = 0;
-	BUF(mask, MASK_WORDS * sizeof("ffffffff"));
-
-	file_read(possible, sizeof(possible), "/sys/devices/system/cpu/possible");
-	while (scan_range(&cpus, &first, &last)) {
-		for (u32 cpu = first; cpu <= last && cpu / 32 < MASK_WORDS; cpu++) {
-			words[cpu / 32] |= BIT(cpu % 32);
-			top = max(top, cpu / 32);
-		}
-	}
-	buf_printf(&mask, "%x", words[top]);
-	while (top--)
-		buf_printf(&mask, ",%08x", words[top]);
-	return buffer_set(buffer, "tracing_cpumask", mask.text);
-}
-
-static int start_graph(struct buffer *buffer)
+static int start_graph(struct trace_buffer *buffer)
 {
 	const struct ftrace_request *request = &ftrace_request;
 
-	return buffer_set_flag(buffer, "options/sleep-time", !request->nosleep_time)	   ?:
-		       buffer_set_flag(buffer, "options/funcgraph-irqs", !request->noirqs) ?:
-		       buffer_set_number(buffer, "/max_graph_depth", request->depth)	   ?:
-		       buffer_set_number(buffer, "/tracing_thresh", request->thresh)	   ?:
+	/* With return addresses, entries are of another type. Arguments only make them longer. */
+	return buffer_clear_flag(buffer, "options/funcgraph-retaddr")			     ?:
+		       buffer_clear_flag(buffer, "options/funcgraph-args")		     ?:
+		       buffer_set_flag(buffer, "options/sleep-time", !request->nosleep_time) ?:
+		       buffer_set_flag(buffer, "options/funcgraph-irqs", !request->noirqs)   ?:
+		       buffer_set_number(buffer, "/max_graph_depth", request->depth)	     ?:
+		       buffer_set_number(buffer, "/tracing_thresh", request->thresh)	     ?:
 		       buffer_set(buffer, "current_tracer", tracer_name(TRACER_GRAPH));
 }
 
 /* In an old kernel's instance, stacks begin only if the option changes while the tracer runs. */
-static int start_function(struct buffer *buffer)
+static int start_function(struct trace_buffer *buffer)
 {
-	return buffer_set_flag(buffer, "options/func_stack_trace", false)		  ?:
+	return buffer_clear_flag(buffer, "options/func-no-repeats")			  ?:
+		       buffer_clear_flag(buffer, "options/func-args")			  ?:
+		       buffer_set_flag(buffer, "options/func_stack_trace", false)	  ?:
 		       buffer_set(buffer, "current_tracer", tracer_name(TRACER_FUNCTION)) ?:
 		       buffer_set_flag(buffer, "options/func_stack_trace",
 				       ftrace_request.call_graph);
 }
 
-int tracer_set_up(struct buffer *buffer)
+int tracer_set_up(struct trace_buffer *buffer)
 {
-	int error = set_filters(buffer) ?: set_tasks(buffer) ?: set_cpus(buffer);
+	int error = set_filters(buffer)	      ?:
+			    set_tasks(buffer) ?:
+						buffer_set_cpus(buffer, plan.target.cpus);
 
 	if (error)
 		return error;
 	return ftrace_request.tracer == TRACER_GRAPH ? start_graph(buffer) : start_function(buffer);
 }
 
-int tracer_leave_out_mote(struct buffer *buffer)
+int tracer_leave_out_mote(struct trace_buffer *buffer)
 {
-	BUF(ids, 2 * ID_MAX_DIGITS);
+	BUF(ids, MAX_OWN_THREADS * (ID_MAX_DIGITS + 1));
 
 	if (!plan_is_system_wide() || !buffer_has(buffer, "set_ftrace_notrace_pid"))
 		return 0;
-	/* A 0 would leave out the idle tasks. */
-	buf_printf(&ids, "%d %d", plan.own_tids[0], plan.own_tids[1] ?: plan.own_tids[0]);
+	for (const pid_t *tid = plan.own_tids; *tid; tid++)
+		buf_printf(&ids, ids.length ? " %d" : "%d", *tid);
 	return buffer_set(buffer, "set_ftrace_notrace_pid", ids.text);
 }

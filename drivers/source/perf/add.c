@@ -6,11 +6,12 @@
 #include "core/event/names.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/kinds.h"
 #include "drivers/source/perf/open.h"
 #include "drivers/source/perf/perf.h"
 #include "drivers/source/perf/resolve.h"
+#include "os/stderr.h"
 
 /* The first event of the last list. */
 static unsigned int last_list;
@@ -53,13 +54,16 @@ static int add_by_kind(const struct spec *spec)
 	if (spec->kind == SPEC_NAME)
 		return add_named(spec);
 	if (spec->kind == SPEC_OBJECT)
-		return IS_ENABLED(CONFIG_BPF) ? bpf_add_object(spec) : not_built(spec->name, "BPF");
-	if (spec->nr_terms)
+		return IS_ENABLED(CONFIG_BPF) ? bpf_add_object(spec) :
+						not_built("loader of BPF objects", "BPF");
+	if (IS_ENABLED(CONFIG_PROBES) && spec_is_user_probe(spec->kind))
+		return user_probe_add_events(spec);
+	if (spec->nr_terms && !spec_is_user_probe(spec->kind))
 		return terms_refuse(spec, spec->terms, NULL);
 	if (spec->kind == SPEC_BREAKPOINT)
 		return resolve_breakpoint(spec);
 	if (spec->kind != SPEC_TRACEPOINT)
-		return IS_ENABLED(CONFIG_PROBES) ? probe_add_event(spec) :
+		return IS_ENABLED(CONFIG_PROBES) ? kernel_probe_add_event(spec) :
 						   not_built("a probe", "PROBES");
 	/* No system of tracepoints is called cycles. */
 	if (event_find_generic(spec->name, strlen(spec->name), &(struct perf_event_attr){ 0 }))
@@ -119,9 +123,11 @@ int perf_add_events(const char *list)
 int perf_add_default_event(void)
 {
 	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE };
-	const char *name = attr_probe(&cycles, true) ? "cpu-clock" : "cycles";
+	int error = attr_probe(&cycles, true);
+	const char *name = error ? "cpu-clock" : "cycles";
 
-	say("sampling %s", name);
+	if (error != -ENOSYS)
+		say("sampling %s", name);
 	return perf_add_events(name);
 }
 

@@ -2,8 +2,10 @@
 /* Completes the attrs from the options. No field is asked for that nothing needs. */
 #include <string.h>
 
+#include "arch/arch.h"
 #include "core/lib/message.h"
 #include "core/record/fields.h"
+#include "drivers/describe/warnings.h"
 #include "drivers/kernel/file.h"
 #include "drivers/source/perf/open.h"
 #include "drivers/source/perf/perf.h"
@@ -16,15 +18,15 @@
 
 static u64 allowed_frequency(u64 frequency)
 {
-	static bool told;
+	static bool has_warned;
 	s64 limit;
 
 	if (file_read_number(&limit, "/proc/sys/kernel/perf_event_max_sample_rate") < 0 ||
 	    frequency <= (u64)limit)
 		return frequency;
-	if (!told && frequency != FREQUENCY_MAX)
+	if (!has_warned && frequency != FREQUENCY_MAX)
 		say("sampling at %lld Hz, the limit in kernel.perf_event_max_sample_rate", limit);
-	told = true;
+	has_warned = true;
 	return limit;
 }
 
@@ -74,26 +76,57 @@ static void add_asked_fields(struct event *event)
 		attr->sample_max_stack = sampling.max_stack ?: asked->sample_max_stack;
 }
 
+static void warn_of_kernel_only_chains(const struct perf_event_attr *attr)
+{
+	static const char warning[] = "call chains end in the kernel, as it follows no frame "
+				      "pointers on MIPS: use --call-graph dwarf";
+	static bool has_warned;
+
+	if (has_warned || !arch_kernel()->no_user_chains ||
+	    (attr->sample_type & STACK_BITS) != PERF_SAMPLE_CALLCHAIN)
+		return;
+	has_warned = true;
+	say(warning);
+	warning_add(warning);
+}
+
+/* With it the host finds the caller of a function that has made no frame. */
+static void add_link_register(struct perf_event_attr *attr)
+{
+	const struct arch_abi *kernel = arch_kernel();
+
+	if (!kernel->chains_lack_lr || !(attr->sample_type & PERF_SAMPLE_CALLCHAIN) ||
+	    attr->exclude_callchain_user)
+		return;
+	attr->sample_type |= PERF_SAMPLE_REGS_USER;
+	attr->sample_regs_user |= BIT(kernel->lr);
+}
+
 static void set_fields(struct event *event)
 {
 	struct perf_event_attr *attr = &event->attr;
 	bool traced = IS_ENABLED(CONFIG_EVENT_SYNTAX) && !(event->flags & NOTE_EVENT_PROFILE);
-	bool every_hit = !attr->freq && attr->sample_period == 1;
+	bool samples_each = !attr->freq && attr->sample_period == 1;
 
 	add_asked_fields(event);
+	if (IS_ENABLED(CONFIG_DWARF)) {
+		warn_of_kernel_only_chains(attr);
+		add_link_register(attr);
+	}
 	attr->sample_type |= PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 	if (!traced || attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		attr->sample_type |= PERF_SAMPLE_IP;
 	if (traced || plan_is_system_wide() || plan.target.cpus)
 		attr->sample_type |= PERF_SAMPLE_CPU;
 	/*
-	 * With PERIOD a software event samples every hit, whatever its fixed period. Without it a
-	 * tracepoint whose hits have weights, as sched_stat_runtime's do, samples every unit.
+	 * With PERIOD a software event samples every occurrence, whatever its fixed period. Without
+	 * it a tracepoint whose occurrences have weights, as sched_stat_runtime's do, samples every
+	 * unit.
 	 */
-	if (attr->freq || (traced && every_hit && !event_has(event, EVENT_OWN_FIELDS)))
+	if (attr->freq || (traced && samples_each && !event_has(event, EVENT_OWN_FIELDS)))
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	/* Neither an exact trace nor a series of readings can be thinned. */
-	if (every_hit || attr->sample_type & PERF_SAMPLE_READ)
+	if (samples_each || attr->sample_type & PERF_SAMPLE_READ)
 		event->flags &= ~NOTE_EVENT_PROFILE;
 }
 
@@ -175,7 +208,9 @@ static struct event *add_dummy(const struct event *like)
 
 static void ask_for_side_band(struct perf_event_attr *attr)
 {
-	attr->mmap = attr->mmap2 = attr->build_id = attr->comm = attr->task = true;
+	attr->mmap = attr->mmap2 = attr->comm = attr->task = true;
+	/* A build id takes the place of the inode, which live text needs to find the file. */
+	attr->build_id = plan.recording;
 	if (IS_ENABLED(CONFIG_KSYMBOLS))
 		attr->ksymbol = attr->bpf_event = plan.recording;
 	if (IS_ENABLED(CONFIG_CGROUPS)) {
@@ -189,7 +224,7 @@ static void ask_for_side_band(struct perf_event_attr *attr)
 	}
 }
 
-/* Events that share a ring need an id, and one in a fixed place if their layouts differ. */
+/* Events that share a buffer need an id, and one in a fixed place if their layouts differ. */
 static void add_ids(const struct event *first)
 {
 	u64 bit = 0;
@@ -237,11 +272,11 @@ void configure_counting(void)
 	for_each_event(event) {
 		struct perf_event_attr *attr = &event->attr;
 
-		/* No gate picks the target's hits out of a count, so a probe goes on the task. */
+		/* No gate picks the target's events out of a count, so a probe goes on the task. */
 		if (event->targets_only) {
 			event->targets_only = event->cpu_wide = false;
 			attr->inherit = false;
-			event->settled |= EVENT_OWN_INHERIT;
+			event->own |= EVENT_OWN_INHERIT;
 		}
 		attr->sample_type = attr->sample_period = 0;
 		attr->freq = false;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "drivers/kernel/sysfs/pmu.h"
+#include "drivers/kernel/sysfs/event_source.h"
 #include "drivers/source/perf/counter.h"
 
 int counters_open(void)
@@ -32,7 +32,9 @@ bool counter_read(const struct event *event, int cpu, struct count *total)
 		if (!is_task || descriptor->cpu == first->cpu)
 			total->enabled += count.enabled;
 	}
-	/* So time on the CPUs that were left out cannot be told from time without a counter. */
+	/*
+	 * So time on the CPUs that were left out cannot be told from time without a counter.
+	 */
 	if (is_task && first && first->cpu != ANY_CPU &&
 	    (plan.target.cpus || plan.events[event->leader].cpus))
 		total->enabled = total->running;

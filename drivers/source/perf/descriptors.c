@@ -13,7 +13,7 @@
 #include "drivers/kernel/sysfs/cgroup.h"
 #include "drivers/source/perf/open.h"
 
-/* For rings, sinks and the other sources. */
+/* For buffers, sinks and the other sources. */
 #define SPARE_FILES (256 + 4 * CONFIG_MAX_CPUS)
 /* The kernel takes a filter of less than a page. */
 #define FILTER_MAX 4096
@@ -54,6 +54,8 @@ int descriptors_prepare(void)
  */
 static bool hides_mote(const struct event *event)
 {
+	if (IS_ENABLED(CONFIG_OFF_CPU) && event->is_for_waits)
+		return false;
 	if (plan.recording && tracepoint_field(event->layout.tracepoint, "next_pid"))
 		return false;
 	return event_is_tracepoint(event) && event->attr.sample_period && event_is_cpu_wide(event);
@@ -69,9 +71,9 @@ static int apply_filter(const struct event *event, int fd)
 		buf_putc(&filter, ')');
 	}
 	if (hides_mote(event))
-		for (size_t i = 0; i < ARRAY_SIZE(plan.own_tids) && plan.own_tids[i]; i++)
+		for (const pid_t *tid = plan.own_tids; *tid; tid++)
 			buf_printf(&filter, "%scommon_pid != %d", filter.length ? " && " : "",
-				   plan.own_tids[i]);
+				   *tid);
 	if (buf_full(&filter))
 		return misuse("the filter of '%s' is longer than %d bytes", event->name,
 			      FILTER_MAX);
@@ -83,7 +85,7 @@ static int apply_filter(const struct event *event, int fd)
 		    event->filter, event->name);
 }
 
-/* The ids of closed descriptors stay as long as they can, for the records still in the rings. */
+/* The ids of closed descriptors stay as long as they can, for the records still in the buffers. */
 static void forget_closed(void)
 {
 	unsigned int kept = 0;
@@ -124,11 +126,11 @@ static int open_event(struct event *event, pid_t tid, int cpu, int group)
 	int folder, fd;
 
 	if (!IS_ENABLED(CONFIG_CGROUPS) || !event->cgroup)
-		return ladder_open(event, tid, cpu, group);
+		return fallback_open(event, tid, cpu, group);
 	folder = cgroup_open(event->cgroup);
 	if (folder < 0)
 		return folder;
-	fd = ladder_open(event, folder, cpu, group);
+	fd = fallback_open(event, folder, cpu, group);
 	close(folder);
 	return fd;
 }
@@ -180,7 +182,7 @@ static int open_events(pid_t tid, int cpu)
 	return 0;
 }
 
-/* An inherited event has a ring only if it is bound to a CPU. That may be one still offline. */
+/* An inherited event has a buffer only if it is bound to a CPU. That may be one still offline. */
 static int open_thread(pid_t tid)
 {
 	int error = 0;

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* perf_event_open() has one errno for many causes. The attr mostly tells them apart. */
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "core/lib/message.h"
 #include "drivers/kernel/file.h"
+#include "drivers/kernel/permission.h"
 #include "drivers/source/perf/open.h"
 
 /* The highest perf_event_paranoid that lets anybody open @event. */
@@ -13,7 +15,7 @@ static int paranoia_allowing(const struct event *event)
 		return -1;
 	if (event_is_cpu_wide(event))
 		return 0;
-	return event->settled & EVENT_OWN_LEVELS && !event->attr.exclude_kernel ? 1 : 2;
+	return event->own & EVENT_OWN_LEVELS && !event->attr.exclude_kernel ? 1 : 2;
 }
 
 static int explain_permission(const struct event *event, int error)
@@ -22,16 +24,15 @@ static int explain_permission(const struct event *event, int error)
 	s64 level = 0;
 
 	file_read_number(&level, "/proc/sys/kernel/perf_event_paranoid");
-	if (level <= allowing)
-		return fail(
-			-error,
-			"no permission to open '%s', though kernel.perf_event_paranoid is %lld\n"
-			"run as root: the task or a feature is privileged, or a policy forbids it",
-			event->name, level);
+	/* The sysctl binds root only if it lacks CAP_PERFMON, and a seccomp filter gives EPERM. */
+	if (level <= allowing || (error == -EPERM && !geteuid()))
+		return fail(-error, "no permission to open '%s': %m\n%s", event->name,
+			    permission_cure("run as root: the task or a feature is privileged, "
+					    "or a policy forbids it"));
 	return fail(-error,
 		    "no permission to open '%s': kernel.perf_event_paranoid is %lld\n"
-		    "run as root, or lower it to %d",
-		    event->name, level, allowing);
+		    "%s, or lower it to %d",
+		    event->name, level, permission_cure("run as root"), allowing);
 }
 
 static bool only_counts(const struct perf_event_attr *attr)
@@ -74,7 +75,7 @@ static const char *cause(const struct event *event, int error)
 	case ENOENT:
 		return "this machine has no such event\ncpu-clock works everywhere";
 	case ENOSYS:
-		return "the kernel lacks CONFIG_PERF_EVENTS";
+		return "this kernel has no perf events\nbuild it with CONFIG_PERF_EVENTS=y";
 	case EOPNOTSUPP:
 		return "its PMU has no overflow interrupt, or cannot tell user from kernel\n"
 		       "count it with 'mote stat', or sample cpu-clock";
@@ -88,10 +89,10 @@ int explain_refusal(const struct event *event, int error)
 	struct rlimit files;
 	const char *why;
 
-	if (LADDER_HAS_OPTIONS && ladder_lacking)
+	if (HAS_NEWER_FEATURES && fallback_lacking)
 		return fail(-error, "cannot open '%s': this kernel does not offer %s for it",
-			    event->name, ladder_lacking);
-	if (error == -EACCES || error == -EPERM)
+			    event->name, fallback_lacking);
+	if (permission_denied(error))
 		return explain_permission(event, error);
 	if (error == -EMFILE && !prlimit(0, RLIMIT_NOFILE, NULL, &files))
 		return fail(EMFILE,
@@ -101,5 +102,5 @@ int explain_refusal(const struct event *event, int error)
 	why = cause(event, error);
 	if (!why)
 		return fail(-error, "cannot open '%s': %m", event->name);
-	return fail(-error, "cannot open '%s': %s", event->name, why);
+	return fail(-error, "cannot open '%s': %pL", event->name, why);
 }

@@ -8,9 +8,13 @@
 #include <unistd.h>
 
 #include "core/lib/message.h"
-#include "core/pipe/loop.h"
-#include "drivers/source/perf/ring.h"
-#include "drivers/source/perf/watch.h"
+#include "core/loop/loop.h"
+#include "drivers/source/perf/health.h"
+#include "drivers/source/perf/off_cpu.h"
+#include "drivers/source/perf/perf_buffer.h"
+
+/* A CPU that is offline is present all the same. Only a new one changes that list. */
+#define CHECKS_PER_LISTING 10
 
 struct sentinel {
 	bool is_open;
@@ -66,11 +70,15 @@ void hotplug_open(void)
 			sentinel_open(&sentinels[cpu], cpu);
 }
 
-void hotplug_check(bool on)
+void hotplug_check(struct loop *loop, bool on)
 {
+	static unsigned int nr_checks;
+	static u64 checked_at;
+
 	if (!watching)
 		return;
-	cpus_read_present(present_cpus);
+	if (++nr_checks % CHECKS_PER_LISTING == 0)
+		cpus_read_present(present_cpus);
 	for_each_cpu(cpu, present_cpus) {
 		if (cpu >= CONFIG_MAX_CPUS || sentinel_stands(&sentinels[cpu]))
 			continue;
@@ -78,15 +86,20 @@ void hotplug_check(bool on)
 		if (!sentinel_open(&sentinels[cpu], cpu))
 			continue;
 		verbose("CPU %d has come online", cpu);
-		/* What ran there before this moment was not seen. */
-		emit_note(NOTE_LOSS, 0, LOSS_KERNEL, NULL, 0);
+		/* What ran there until now was not seen, and it may have called exec. */
+		loop_deliver_loss(loop, 0);
+		loop->tasks->saw_loss = true;
+		loop->tasks->doubt_at = 0;
 		for_each_descriptor(descriptor)
 			if (descriptor->cpu == cpu &&
 			    event_is_cpu_wide(&plan.events[descriptor->event]))
-				rings[cpu].lost -= descriptor_read(descriptor).lost;
+				perf_buffers[cpu].lost -= descriptor_read(descriptor).lost;
 		if (!descriptors_reopen(cpu) && on)
 			descriptors_enable(cpu, true);
+		if (IS_ENABLED(CONFIG_OFF_CPU))
+			off_cpu_lose(cpu, checked_at, plan_now());
 	}
+	checked_at = loop->time;
 }
 
 void hotplug_close(void)

@@ -20,8 +20,10 @@
 
 /* CONFIG_TRACEPOINTS: SPEC_TRACEPOINT. It gets no terms. */
 int tracepoint_add_events(const struct spec *spec);
-/* CONFIG_PROBES: SPEC_KPROBE to SPEC_URETPROBE. It gets no terms. */
-int probe_add_event(const struct spec *spec);
+/* CONFIG_PROBES: SPEC_KPROBE and SPEC_KRETPROBE. It gets no terms. */
+int kernel_probe_add_event(const struct spec *spec);
+/* CONFIG_PROBES: SPEC_UPROBE to SPEC_USDT. It refuses the terms that it does not know. */
+int user_probe_add_events(const struct spec *spec);
 /* CONFIG_BPF_OUTPUT: the name bpf-output. It refuses the terms that it does not know. */
 int bpf_output_add_event(const struct spec *spec);
 /* CONFIG_BPF: SPEC_OBJECT. Likewise. */

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * From an event in the plan to open descriptors: configure.c completes its attr, ladder.c opens it
- * with what this kernel has, and descriptors.c does that for each task and CPU of the target.
+ * From an event in the plan to open descriptors: configure.c completes its attr, fallback.c opens
+ * it with what this kernel has, and descriptors.c does that for each task and CPU of the target.
  */
 #pragma once
 
-#include "core/pipe/plan.h"
 #include "drivers/kernel/sysfs/cpus.h"
+#include "drivers/plan.h"
 
 #define GROUP_MAX 32
 /* A record's size has 16 bits. */
@@ -29,10 +29,10 @@ static inline struct event *event_leader(struct event *event)
 	return IS_ENABLED(CONFIG_EVENT_SYNTAX) ? &plan.events[event->leader] : event;
 }
 
-/* Whether its string or its kind has settled @matter, one of EVENT_. */
+/* Whether its string or its kind has decided @matter, one of EVENT_. */
 static inline bool event_has(const struct event *event, unsigned int matter)
 {
-	return IS_ENABLED(CONFIG_EVENT_SYNTAX) && event->settled & matter;
+	return IS_ENABLED(CONFIG_EVENT_SYNTAX) && event->own & matter;
 }
 
 static inline bool event_is_tracepoint(const struct event *event)
@@ -51,6 +51,11 @@ static inline bool event_is_ftrace(const struct event *event)
 	return IS_ENABLED(CONFIG_FTRACE) && event->flags & NOTE_EVENT_FTRACE;
 }
 
+static inline bool event_is_own(const struct event *event)
+{
+	return IS_ENABLED(CONFIG_OFF_CPU) && event->flags & NOTE_EVENT_OWN;
+}
+
 static inline bool event_is_dummy(const struct event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
@@ -67,14 +72,14 @@ static inline bool event_needs_interrupt(const struct event *event)
 
 #define for_each_perf_event(event) \
 	for_each_event(event)      \
-		if (!event_is_ftrace(event))
+		if (!event_is_ftrace(event) && !event_is_own(event))
 
 static inline void event_set_levels(struct event *event, bool user, bool kernel, bool hypervisor)
 {
 	event->attr.exclude_user = !user;
 	event->attr.exclude_kernel = !kernel;
 	event->attr.exclude_hv = !hypervisor;
-	event->settled |= EVENT_OWN_LEVELS;
+	event->own |= EVENT_OWN_LEVELS;
 }
 
 /* configure.c */
@@ -84,20 +89,20 @@ struct event *configure_sampling(void);
 void configure_counting(void);
 void configure_clock(struct perf_event_attr *attr);
 
-/* ladder.c: these return a negative errno, silently. */
+/* fallback.c: these return a negative errno, silently. */
 
 /* The system call itself, close-on-exec. With @cgroup, @pid is the descriptor of its folder. */
 int attr_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group, bool cgroup);
 /* Whether mote could count the event, or sample it, on itself. */
 int attr_probe(const struct perf_event_attr *attr, bool sampled);
 /* Opens @event, after taking out of its attr what this kernel lacks and mote can do without. */
-int ladder_open(struct event *event, pid_t pid, int cpu, int group);
+int fallback_open(struct event *event, pid_t pid, int cpu, int group);
 /* Whether this build has any option that an old kernel may lack. */
-#define LADDER_HAS_OPTIONS                                                      \
+#define HAS_NEWER_FEATURES                                                      \
 	(IS_ENABLED(CONFIG_EVENT_SYNTAX) || IS_ENABLED(CONFIG_SAMPLE_FIELDS) || \
 	 IS_ENABLED(CONFIG_KSYMBOLS))
-/* What the user asked for and the kernel lacks, if that is why ladder_open() last failed. */
-extern const char *ladder_lacking;
+/* What the user asked for and the kernel lacks, if that is why fallback_open() last failed. */
+extern const char *fallback_lacking;
 
 /* explain.c: reports why the kernel refused @event, and what to do about it. Returns @error. */
 int explain_refusal(const struct event *event, int error);

@@ -23,13 +23,14 @@ int perf_probe(const char *list);
 /* As a frequency: the highest that the kernel allows. */
 #define FREQUENCY_MAX UINT32_MAX
 
-/* What the options ask of every event that has not settled the matter itself. */
+/* What the options ask of every event that has not decided the matter itself. */
 struct sampling {
 	u64 period;
 	u32 frequency;
-	u32 ring_size; /* bytes per CPU; 0 for the default */
-	u32 max_stack; /* frames; 0 for the kernel's limit */
+	u32 buffer_size; /* bytes per CPU; 0 for the default */
+	u32 max_stack;	 /* frames; 0 for the kernel's limit */
 	bool no_inherit;
+	bool full_stacks; /* copies of stacks are not scrubbed */
 	bool switch_events, namespaces, all_cgroups, text_poke;
 	/* Only the sample fields: sample_type, and the masks and sizes that go with its bits. */
 	struct perf_event_attr fields;
@@ -37,6 +38,8 @@ struct sampling {
 
 extern struct sampling sampling;
 
+/* What -g means: fp, or dwarf where only that gives user frames. */
+const char *perf_default_call_graph(void);
 /* Gives @attr the fields of --call-graph @mode: fp, dwarf[,BYTES][,full], lbr or no. */
 int perf_set_call_graph(struct perf_event_attr *attr, const char *mode);
 /* Gives @attr a branch stack, filtered by the @kinds of -j, with commas between. */

@@ -6,8 +6,8 @@
 #include "core/event/names.h"
 #include "core/lib/glob.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
-#include "drivers/kernel/sysfs/pmu.h"
+#include "drivers/kernel/sysfs/event_source.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/open.h"
 #include "drivers/source/perf/resolve.h"
 

@@ -4,8 +4,8 @@
 
 #include "core/event/names.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
-#include "drivers/kernel/sysfs/pmu.h"
+#include "drivers/kernel/sysfs/event_source.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/open.h"
 #include "drivers/source/perf/perf.h"
 #include "drivers/source/perf/resolve.h"
@@ -82,7 +82,7 @@ static int apply_text(enum term term, const char *text, struct event *event)
 	if (term == TERM_BRANCH_TYPE)
 		return perf_set_branches(&event->attr, text);
 	if (term == TERM_CALL_GRAPH) {
-		event->settled |= EVENT_OWN_STACK;
+		event->own |= EVENT_OWN_STACK;
 		return perf_set_call_graph(&event->attr, text);
 	}
 	event->name = plan_keep(text, strlen(text));
@@ -100,7 +100,7 @@ static bool apply_number(enum term term, u64 value, struct event *event)
 		/* A kind that has fixed its period, as bpf-output does, needs it that way. */
 		if (event_has(event, EVENT_OWN_FIELDS) && event_has(event, EVENT_OWN_PERIOD))
 			return true;
-		event->settled |= EVENT_OWN_PERIOD;
+		event->own |= EVENT_OWN_PERIOD;
 		attr->freq = term == TERM_FREQ;
 		attr->sample_period = value;
 		return value && value <= INT64_MAX;
@@ -111,7 +111,7 @@ static bool apply_number(enum term term, u64 value, struct event *event)
 		attr->sample_max_stack = value;
 		return value && value <= UINT16_MAX;
 	default:
-		event->settled |= EVENT_OWN_INHERIT;
+		event->own |= EVENT_OWN_INHERIT;
 		attr->inherit = (term == TERM_INHERIT) == value;
 		return value <= 1;
 	}
@@ -152,7 +152,7 @@ static void apply_modifiers(const struct spec *spec, struct event *event)
 	if (has & MODIFIER_READ)
 		attr->sample_type |= PERF_SAMPLE_READ;
 	if (has & MODIFIER_MOST_PRECISE)
-		event->settled |= EVENT_MOST_PRECISE;
+		event->own |= EVENT_MOST_PRECISE;
 }
 
 int terms_apply(const struct spec *spec, const struct common_terms *common, struct event *event)

@@ -3,15 +3,16 @@
  * Probes, through the kprobe and uprobe PMUs. Unlike those defined in tracefs, they go away with
  * their descriptors, however mote ends. They have no format, so their values come from registers.
  */
+#include "drivers/source/trace/probes.h"
+
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
-#include "core/text/fields.h"
+#include "core/text/event_text.h"
 #include "drivers/kernel/file.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/kinds.h"
 #include "drivers/source/perf/open.h"
 
@@ -31,20 +32,6 @@ static int set_function(struct perf_event_attr *attr, const struct spec *spec)
 	return function ? 0 : -ENOSPC;
 }
 
-static int set_file(struct perf_event_attr *attr, const struct spec *spec)
-{
-	const char *path = plan_keep(spec->name, strlen(spec->name));
-	struct stat status;
-
-	if (stat(spec->name, &status))
-		return fail(errno, "cannot probe '%s': %m", spec->name);
-	if (!parse_number(spec->detail, &attr->config2) || attr->config2 >= (u64)status.st_size)
-		return spec_error(spec, spec->detail,
-				  "the offset must be a number of bytes within the file");
-	attr->config1 = (uintptr_t)path;
-	return path ? 0 : -ENOSPC;
-}
-
 static int try_probe(const struct perf_event_attr *probe)
 {
 	struct perf_event_attr attr = *probe;
@@ -59,10 +46,12 @@ static int try_probe(const struct perf_event_attr *probe)
 	return 0;
 }
 
-/* Only the kernel knows which places can be probed. What else it may refuse is perf's to explain.
+/*
+ * Only the kernel knows which places can be probed. What else it may refuse is perf's to explain.
  */
-static int check_place(struct event *event, const struct spec *spec, bool in_kernel)
+int probe_check_place(struct event *event, const struct spec *spec)
 {
+	bool in_kernel = !spec_is_user_probe(spec->kind);
 	const char *cause = "it must be the start of an instruction that can be probed";
 	int error = try_probe(&event->attr);
 
@@ -89,21 +78,20 @@ static int check_place(struct event *event, const struct spec *spec, bool in_ker
 	return fail(error, "cannot set '%s': %m\n%s", event->name, cause);
 }
 
-int probe_add_event(const struct spec *spec)
+int probe_new_event(const struct spec *spec, struct event **result)
 {
-	bool in_kernel = spec->kind == SPEC_KPROBE || spec->kind == SPEC_KRETPROBE;
+	bool in_kernel = !spec_is_user_probe(spec->kind);
 	bool is_return = spec->kind == SPEC_KRETPROBE || spec->kind == SPEC_URETPROBE;
 	const char *pmu = in_kernel ? "kprobe" : "uprobe";
 	struct event *event;
 	s64 type;
-	int error;
 
 	if (file_read_number(&type, "/sys/bus/event_source/devices/%s/type", pmu) < 0)
 		return fail(ENODEV,
 			    "this kernel has no %s PMU\n"
 			    "it needs CONFIG_%cPROBE_EVENTS, Linux 4.17, and sysfs on /sys",
 			    pmu, in_kernel ? 'K' : 'U');
-	event = plan_add_event(spec->text, spec->head_length);
+	event = *result = plan_add_event(spec->text, spec->head_length);
 	if (!event)
 		return -ENOSPC;
 
@@ -115,7 +103,15 @@ int probe_add_event(const struct spec *spec)
 	/* A fork would read the name's pointer again, in the traced program, and could fail. */
 	event->cpu_wide = true;
 	event->targets_only = true;
+	return 0;
+}
 
-	error = in_kernel ? set_function(&event->attr, spec) : set_file(&event->attr, spec);
-	return error ? error : check_place(event, spec, in_kernel);
+int kernel_probe_add_event(const struct spec *spec)
+{
+	struct event *event = NULL;
+	int error = probe_new_event(spec, &event);
+
+	if (!event)
+		return error;
+	return set_function(&event->attr, spec) ?: probe_check_place(event, spec);
 }

@@ -9,7 +9,7 @@
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
 #include "drivers/kernel/file.h"
-#include "drivers/source/trace/syscalls.h"
+#include "drivers/source/trace/call_events.h"
 
 #define READERS_MAX	8
 #define PTY_SLAVE_MAJOR 136
@@ -43,7 +43,7 @@ static int stat_descriptor(u32 pid, const char *fd, struct stat *status)
 }
 
 /* The number after @key in a descriptor's fdinfo, or -1. */
-static s64 descriptor_fact(u32 pid, const char *fd, const char *key, unsigned int base)
+static s64 fdinfo_number(u32 pid, const char *fd, const char *key, unsigned int base)
 {
 	char info[FDINFO_MAX];
 	const char *cursor;
@@ -67,9 +67,9 @@ static int is_other_end(void *context, const char *fd)
 		return false;
 	if (S_ISFIFO(output->st_mode))
 		return status.st_ino == output->st_ino && status.st_dev == output->st_dev &&
-		       (descriptor_fact(search->pid, fd, "flags:", 8) & O_ACCMODE) == O_RDONLY;
+		       (fdinfo_number(search->pid, fd, "flags:", 8) & O_ACCMODE) == O_RDONLY;
 	return status.st_rdev == PTY_MASTER &&
-	       descriptor_fact(search->pid, fd, "tty-index:", 10) == minor(output->st_rdev);
+	       fdinfo_number(search->pid, fd, "tty-index:", 10) == minor(output->st_rdev);
 }
 
 static int visit_process(void *context, const char *name)

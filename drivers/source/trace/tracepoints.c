@@ -5,8 +5,8 @@
 #include "core/lib/buf.h"
 #include "core/lib/message.h"
 #include "core/lib/scan.h"
-#include "core/pipe/plan.h"
 #include "drivers/kernel/tracefs/tracefs.h"
+#include "drivers/plan.h"
 #include "drivers/source/perf/kinds.h"
 
 /* How a name starts, and the option without which a kernel lacks it. */

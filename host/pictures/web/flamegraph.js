@@ -1,71 +1,98 @@
-// Draws the frames that are wide enough to see, and handles zoom, search and inversion.
+// The page of a flame graph: zoom, search, inversion and the list of functions.
 
-const ROW = 20, NARROWEST = 0.5, NARROWEST_NAMED = 22, SHADES = 4, RANKED = 40;
+const SHADES = 4, RANKED = 40, ROWS_BEFORE_FOCUS = 5;
 
-const view = { inverted: data.inverted, measure: "weight", focus: null, matches: null };
-const nodeOf = new WeakMap();
+const trees = [data.tree, data.inverse].filter(Boolean).map(readTree), root = trees[0][0];
+const invertedRoot = trees[1]?.[0] ?? inverseUnder(root);
+// The function that was picked from the list and the search take each other's place.
+const view = { inverted: false, measure: "weight", focus: root, picked: null, matches: null };
 
-const percent = (part) => `${(100 * part).toFixed(part && Math.abs(part) < 0.001 ? 2 : 1)}%`;
+const share = (node, measure) => (root[measure] ? node[measure] / root[measure] : 0);
+const change = (node) => share(node, "weight") - share(node, "before");
 const signedPercent = (part) => (part > 0 ? "+" : "") + percent(part);
 const amount = (weight) => (data.nanoseconds ? formatDuration(weight) : `${formatCount(weight)} events`);
 
-// The same scale as put_change_class() in flamegraph.c.
+// The same scale as put_change_class() in flame_svg.c.
 function changeClass(node) {
 	const larger = Math.max(share(node, "weight"), share(node, "before"));
 	const level = Math.ceil(Math.abs(change(node)) / larger * (SHADES + 1)) - 2;
 	return level < 0 ? "same" : (change(node) > 0 ? "up" : "down") + level;
 }
 
-function frame(node, x, width) {
-	const colour = data.differential ? changeClass(node) : node.label.shade;
-	const box = element("div", `frame ${colour}`, width >= NARROWEST_NAMED ? node.label.name : "");
-	box.classList.toggle("outer", node.depth < view.focus.depth);
-	box.classList.toggle("match", !!view.matches?.has(node.label));
-	box.style.left = `${x}px`;
-	box.style.width = `${width > 3 ? width - 1 : width}px`;
-	box.style[view.inverted ? "top" : "bottom"] = `${node.depth * ROW}px`;
-	nodeOf.set(box, node);
-	return box;
+function draw() {
+	const classesOf = (node) => (data.differential ? changeClass(node) : node.shade) + (view.matches?.has(node.func) ? " match" : "");
+	drawFlames({ focus: view.focus, downward: view.inverted, measure: view.measure, classesOf });
+	$("graph").classList.toggle("searching", !!view.matches);
+	for (const row of $("ranking").children)
+		row.setAttribute("aria-pressed", nodeOf.get(row).func === view.picked);
+	setPressed("invert", view.inverted);
+	setPressed("before", view.measure === "before");
 }
 
-function draw() {
-	const graph = $("graph"), frames = document.createDocumentFragment();
-	const width = graph.getBoundingClientRect().width, scale = width / view.focus[view.measure];
-	let deepest = 0;
+function describe(node) {
+	const { name, file } = node.func;
+	const lines = [name, node.shade[0] === "i" ? `inlined${file && `, in ${file}`}` : file,
+		`${percent(share(node, "weight"))} of all \u00b7 ${amount(node.weight)} \u00b7 ${formatCount(node.samples)} samples`];
+	if (node.func.isFold)
+		lines.push("frames that were too narrow to keep, with all that lies beyond them");
+	if (!view.inverted && node.self?.weight && node.children.length && drawn.boxes.has(node))
+		lines.push(`${percent(share(node.self, "weight"))} in itself`);
+	if (data.differential)
+		lines.push(`was ${percent(share(node, "before"))}, ${amount(node.before)}: ${signedPercent(change(node))}`);
+	return lines;
+}
 
-	for (let node = view.focus.parent; node; node = node.parent)
-		frames.append(frame(node, 0, width));
-	for (const pending = [[view.focus, 0]]; pending.length;) {
-		let [node, x] = pending.pop();
-		frames.append(frame(node, x, node[view.measure] * scale));
-		deepest = Math.max(deepest, node.depth);
-		for (const child of childrenOf(node)) {
-			if (child[view.measure] * scale >= NARROWEST)
-				pending.push([child, x]);
-			x += child[view.measure] * scale;
-		}
-	}
-	graph.classList.toggle("inverted", view.inverted);
-	graph.classList.toggle("searching", !!view.matches);
-	graph.style.height = `${(deepest + 1) * ROW}px`;
-	graph.replaceChildren(frames);
-	$("invert").setAttribute("aria-pressed", view.inverted);
-	$("before").setAttribute("aria-pressed", view.measure === "before");
+// The functions by what they spend themselves. Inverted, a zoom holds only one, so all are listed.
+function rank() {
+	const top = view.inverted ? root : view.focus, isWhole = top === root;
+	const score = data.differential ? change : (node) => node.weight / top.weight;
+	const ranked = [...childrenOf(isWhole ? invertedRoot : inverseUnder(top))]
+		.sort((a, b) => Math.abs(score(b)) - Math.abs(score(a))).slice(0, RANKED);
+	const hadFocus = $("ranking").contains(document.activeElement);
+	$("ranking-title").textContent = (data.differential ? "Largest changes" : "Hottest functions") +
+		(isWhole ? "" : ` within ${shownName(top.func)}`);
+	$("basis").textContent = isWhole || data.differential ? "as shares of the whole" :
+		`as shares of the zoom, which is ${percent(share(top, "weight"))} of the whole`;
+	$("ranking").replaceChildren(...ranked.map((node) => {
+		const row = element("button", "rank");
+		row.append(element("span", "", shownName(node.func)),
+			element("span", "", (data.differential ? signedPercent : percent)(score(node))));
+		row.style.setProperty("--bar", percent(Math.abs(score(node) / score(ranked[0])) || 0));
+		row.onclick = () => {
+			$("search").value = "";
+			find(view.picked === node.func ? null : node.func);
+			draw();
+		};
+		nodeOf.set(row, node);
+		return row;
+	}));
+	if (hadFocus)
+		$("ranking").firstChild?.focus();
+}
+
+// Where frames were folded, each tree gives only a lower bound.
+function find(picked = null) {
+	const text = $("search").value, pattern = text && patternOf(text);
+	const found = picked ? [picked] : pattern && functions.filter((func) => (
+		pattern.test(text.includes(" (") ? shownName(func) : func.name)));
+	view.picked = picked;
+	view.matches = found ? new Set(found) : null;
+	$("found").textContent = text ? "not a valid pattern" : "";
+	if (!found)
+		return;
+	const sum = Math.max(...trees.map((nodes) => sumWith(nodes, view.matches, view.measure)));
+	$("found").textContent = `${data.inverse ? "at least " : ""}${percent(sum / root[view.measure] || 0)} of the whole`;
 }
 
 // Also scrolls the focus near the edge from which the stacks grow.
 function zoom(node = view.inverted ? invertedRoot : root) {
-	const scroller = $("scroller"), offset = Math.max(node.depth - 5, 0) * ROW;
+	while (node.parent && !node[view.measure])
+		node = node.parent;
+	const scroller = $("scroller"), offset = Math.max(node.depth - ROWS_BEFORE_FOCUS, 0) * ROW;
 	view.focus = node;
+	rank();
 	draw();
 	scroller.scrollTop = view.inverted ? offset : scroller.scrollHeight - scroller.clientHeight - offset;
-}
-
-function search() {
-	const text = $("search").value, test = matcher(text);
-	view.matches = text ? new Set(labels.filter((label) => test(label.name))) : null;
-	$("found").textContent = text ? `${percent(shareWith(view.matches, view.measure))} matched` : "";
-	draw();
 }
 
 function invert() {
@@ -75,58 +102,32 @@ function invert() {
 
 function swapProfiles() {
 	view.measure = data.differential && view.measure === "weight" ? "before" : "weight";
-	zoom();
-	search();
+	find(view.picked);
+	zoom(view.focus);
 }
 
-function describe(node) {
-	const { name, file, shade } = node.label;
-	const lines = [name, shade[0] === "i" ? `inlined, in ${file}` : file,
-		`${percent(share(node, "weight"))} \u00b7 ${amount(node.weight)} \u00b7 ${formatCount(node.samples)} samples`];
-	if (node.self?.weight && node.children.length)
-		lines.push(`${percent(share(node.self, "weight"))} in itself`);
-	if (data.differential)
-		lines.push(`was ${percent(share(node, "before"))}, ${amount(node.before)}: ${signedPercent(change(node))}`);
-	return lines;
-}
+const viewFields = () => ({
+	flipped: view.inverted !== data.inverted, before: view.measure === "before", frame: wayTo(view.focus),
+	function: view.picked && [view.picked.number], ...searchFields(),
+});
 
-// The functions by what they spend themselves; a click searches for one.
-function rank() {
-	const score = data.differential ? change : (node) => share(node, "weight");
-	const ranked = [...childrenOf(invertedRoot)]
-		.sort((a, b) => Math.abs(score(b)) - Math.abs(score(a))).slice(0, RANKED);
-	$("ranking-title").textContent = data.differential ? "Largest changes" : "Hottest functions";
-	for (const node of ranked) {
-		const row = element("div", "rank"), { name } = node.label;
-		const exactly = `^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
-		row.append(element("span", "", name),
-			element("span", "", (data.differential ? signedPercent : percent)(score(node))));
-		row.style.setProperty("--bar", percent(Math.abs(score(node) / score(ranked[0])) || 0));
-		row.onclick = () => {
-			$("search").value = $("search").value === exactly ? "" : exactly;
-			search();
-		};
-		nodeOf.set(row, node);
-		$("ranking").append(row);
-	}
+function restoreView(asked) {
+	view.inverted = data.inverted !== asked.has("flipped");
+	view.measure = data.differential && asked.has("before") ? "before" : "weight";
+	restoreSearch(asked);
+	find(functions[numbersIn(asked, "function")[0]]);
+	zoom(nodeAt(view.inverted ? invertedRoot : root, numbersIn(asked, "frame")));
 }
 
 const legend = data.differential ? { down2: "smaller share", same: "unchanged", up2: "larger share" } :
-	{ t0: "task", u0: "user", i0: "inlined", k0: "kernel", n0: "no name" };
+	{ t0: "task", u0: "user", i0: "inlined", k0: "kernel", n0: "no name", ...data.inverse && { f0: "folded" } };
 $("legend").append(...Object.entries(legend).map(([colour, text]) => element("span", colour, text)));
-$("facts").textContent = `${data.event} \u00b7 ${formatCount(root.samples)} samples \u00b7 ${amount(root.weight)}`;
+$("summary").textContent = `${data.event} \u00b7 ${formatCount(root.samples)} samples \u00b7 ${amount(root.weight)}`;
 $("before").hidden = !data.differential;
 
-$("graph").onclick = (event) => nodeOf.has(event.target) && zoom(nodeOf.get(event.target));
-document.addEventListener("mousemove", (event) => {
-	const node = nodeOf.get(event.target.closest?.(".frame, .rank"));
-	showTip(event, node && describe(node));
-});
-$("search").oninput = search;
 $("invert").onclick = invert;
 $("before").onclick = swapProfiles;
-$("reset").onclick = () => zoom();
 addEventListener("resize", draw);
-bindKeys({ Escape: zoom, i: invert, b: swapProfiles });
-rank();
-zoom();
+bindFlames(describe, zoom);
+bindKeys(document, { i: invert, b: swapProfiles, ...bindSearch(() => { find(); draw(); }) });
+keepViewInUrl(viewFields, restoreView);

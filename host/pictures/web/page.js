@@ -1,4 +1,4 @@
-// What both pictures share. Names from a device reach the page only through textContent.
+// What all pages share. Names from a device reach the page only through textContent.
 "use strict";
 
 const $ = (id) => document.getElementById(id);
@@ -34,31 +34,99 @@ function showTip(event, lines = []) {
 	tip.style.top = `${below ? event.clientY + gap : event.clientY - gap - tip.offsetHeight}px`;
 }
 
-// A test for names: true for those that hold the text or match it as a regular expression.
-function matcher(text) {
-	let pattern = null;
+const isPressed = (id) => $(id).getAttribute("aria-pressed") === "true";
+const setPressed = (id, pressed) => $(id).setAttribute("aria-pressed", !!pressed);
+
+// Finds the text as it stands, unless the button for patterns is down. null for a bad pattern.
+function patternOf(text) {
 	try {
-		pattern = new RegExp(text, "i");
+		return new RegExp(isPressed("regex") ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
 	} catch {
-		// Half-typed, or a name such as "operator(": it is plain text.
+		return null;
 	}
-	return (name) => name.toLowerCase().includes(text.toLowerCase()) || !!pattern?.test(name);
 }
 
-// Runs actions[key] for keys pressed outside the text fields. "/" goes to the search.
-function bindKeys(actions) {
-	document.addEventListener("keydown", (event) => {
-		if (event.target.localName === "input") {
-			if (event.key === "Escape")
-				event.target.blur();
-			return;
-		}
-		const action = event.key === "/" ? () => $("search").select() : actions[event.key];
-		if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
+const searchFields = () => ({ search: $("search").value, regex: isPressed("regex") });
+
+function restoreSearch(asked) {
+	$("search").value = asked.get("search") ?? "";
+	setPressed("regex", asked.has("regex"));
+}
+
+// Returns the keys that work the search.
+function bindSearch(onChange) {
+	$("search").oninput = onChange;
+	$("regex").onclick = () => {
+		setPressed("regex", !isPressed("regex"));
+		onChange();
+	};
+	return { "/": () => $("search").select() };
+}
+
+// Runs actions[key] for keys pressed within a node, unless what has the focus takes them.
+function bindKeys(within, actions) {
+	within.addEventListener("keydown", (event) => {
+		const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+		const isTaken = event.target.matches(event.key === "Enter" ? "input, button" : "input, #notes");
+		if (action && !isTaken && !event.ctrlKey && !event.metaKey && !event.altKey) {
 			event.preventDefault();
-			action();
+			action(event);
 		}
 	});
+}
+
+// The whole numbers in a field of the URL. A link may be cut short, or be to an older page.
+const numbersIn = (asked, name) => (asked.get(name) ?? "").split("_").filter((text) => /^-?\d+$/.test(text)).map(Number);
+
+// Keeps the view in the URL. fields() gives what differs from the first view, and restore() shows
+// what a URLSearchParams asks for: so with an empty one it is Reset. Back undoes a click.
+function keepViewInUrl(fields, restore) {
+	const SCROLL_PAUSE = 250;
+	const describe = () => new URLSearchParams(Object.entries(fields())
+		.map(([name, value]) => [name, Array.isArray(value) ? value.join("_") : value === true ? 1 : value])
+		.filter(([, value]) => value)).toString();
+	let saved, timer;
+
+	function save(isStep) {
+		if (describe() !== saved)
+			history[isStep ? "pushState" : "replaceState"](null, "", `#${saved = describe()}`);
+	}
+
+	function load() {
+		$("tip").hidden = true;
+		restore(new URLSearchParams(location.hash.slice(1)));
+		saved = describe();
+	}
+
+	function reset() {
+		for (const each of document.querySelectorAll("main, main *"))
+			if (each.scrollTop || each.scrollLeft)
+				each.scrollTo(0, 0);
+		restore(new URLSearchParams());
+		$("tip").hidden = true;
+		save(true);
+	}
+
+	// Browsers limit how often the URL changes, so it waits for the end of each gesture.
+	for (const type of ["pointerup", "mouseup", "click", "dblclick"])
+		addEventListener(type, () => save(true));
+	for (const type of ["input", "keyup"])
+		addEventListener(type, (event) => save(event.key === "Enter"));
+	for (const type of ["wheel", "scroll"])
+		addEventListener(type, () => {
+			clearTimeout(timer);
+			timer = setTimeout(save, SCROLL_PAUSE);
+		}, { capture: true, passive: true });
+	addEventListener("hashchange", load);
+	addEventListener("keydown", (event) => {
+		if (event.key !== "Escape")
+			return;
+		if (event.target.localName === "input")
+			event.target.blur();
+		reset();
+	});
+	$("reset").onclick = reset;
+	load();
 }
 
 if ($("still")) {
@@ -69,4 +137,7 @@ if ($("still")) {
 	document.documentElement.setAttribute("height", "100%");
 }
 $("title").textContent = data.title;
+$("notes").append(...[...data.filters.length ? [`Filters: ${data.filters.join(" ")}`] : [], ...data.notes]
+	.map((text) => element("div", "", text)));
+$("notes").hidden = !$("notes").children.length;
 

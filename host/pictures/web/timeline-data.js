@@ -1,11 +1,14 @@
 // The spans, in rows of typed arrays. Those of a row are in order and do not overlap, so all that
-// the page asks of them is a binary search. Times are nanoseconds from the first span.
+// the page asks of them is a binary search. Times are nanoseconds from the page's start.
 
 const INSTANT_STYLES = new Set(["event", "message", "mark", "trigger", "loss"]);
 
 const labels = data.labels.map(([name, style]) => ({ name, style, instant: INSTANT_STYLES.has(style) }));
-const lanes = data.lanes;
-let details = [];
+const groups = data.groups;
+let details = [], allRows = [];
+
+// One for each recording: its times on the page, and its own clock at the first of them.
+const parts = data.parts.map((part) => ({ ...part, clock: BigInt(part.clock) }));
 
 async function unpack(base64) {
 	const text = atob(base64), bytes = new Uint8Array(text.length);
@@ -28,9 +31,9 @@ function varintReader(bytes) {
 }
 
 // covered[i] is the time in the spans before i.
-function readRow(next, count, lane, track) {
+function readRow(next, count, group, track) {
 	const row = {
-		lane, track, count,
+		group, track, count,
 		start: new Float64Array(count), end: new Float64Array(count), covered: new Float64Array(count + 1),
 		label: new Uint32Array(count), detail: new Uint32Array(count),
 	};
@@ -48,11 +51,14 @@ function readRow(next, count, lane, track) {
 async function loadSpans() {
 	const next = varintReader(new Uint8Array(await (await unpack(data.spans)).arrayBuffer()));
 	details = ["", ...(await (await unpack(data.details)).text()).split("\n")];
-	for (const lane of lanes) {
-		lane.title = { recording: "Recording", cpu: `CPU ${lane.id}`, task: lane.name }[lane.kind];
-		lane.rows = lane.tracks.flatMap((track) => (
-			track.counts.map((count) => readRow(next, count, lane, track))));
+	for (const group of groups) {
+		group.title = { recording: "Recording", cpu: `CPU ${group.id}`, task: group.name }[group.kind];
+		group.rows = group.tracks.flatMap((track) => (
+			track.counts.map((count) => readRow(next, count, group, track))));
+		group.place = group.kind === "task" ? `${group.title} ${group.id}` : group.title;
 	}
+	allRows = groups.flatMap((group) => group.rows);
+	allRows.forEach((row, number) => { row.number = number; });
 }
 
 // The first index from which the times are at least this one.
@@ -83,18 +89,21 @@ function spanNear(row, time, slack) {
 	return distance(index) <= slack ? { row, index } : null;
 }
 
-// Of the spans whose label is marked in matches, the nearest that starts after (direction 1) or
-// before (-1) a time.
-function findMatch(rows, matches, time, direction) {
-	let best = null, nearest = Infinity;
-	for (const row of rows) {
-		let index = direction > 0 ? firstFrom(row.start, time + 1) : firstFrom(row.start, time) - 1;
-		while (index >= 0 && index < row.count && !matches[row.label[index]])
-			index += direction;
-		const distance = Math.abs(row.start[index] - time);
-		if (distance < nearest)
-			[best, nearest] = [{ row, index }, distance];
-	}
-	return best;
+// In seconds on a recording's clock, as script prints them. BigInt, as a clock may count from 1970.
+function formatTime(time, decimals, part = parts[0]) {
+	const ns = part.clock + BigInt(Math.round(time) - part.times[0]);
+	const digits = `${ns < 0 ? -ns : ns}`.padStart(10, "0");
+	return `${ns < 0 ? "-" : ""}${digits.slice(0, -9)}${decimals ? "." : ""}${digits.slice(-9).slice(0, decimals)}`;
 }
+
+function describeTime(time) {
+	const part = parts.findLast(({ times }) => times[0] <= time) ?? parts[0];
+	return `${formatTime(time, 6, part)} s${parts.length > 1 ? ` of recording ${part.recording}` : ""}`;
+}
+
+// The options of mote-host that select just this stretch: one set for each recording in it.
+const optionsFor = ([from, to]) => parts.filter(({ times }) => times[0] <= to && from <= times[1]).map((part) => {
+	const ends = [Math.max(from, part.times[0]), Math.min(to, part.times[1])].map((time) => formatTime(time, 9, part));
+	return `${part.recording ? `--recording ${part.recording} ` : ""}--time ${ends.join(",")}`;
+});
 

@@ -1,18 +1,22 @@
 // Paints the part of the timeline that is in view. The work goes by pixels, not by spans.
 
 const NAMES_WIDTH = 210, OVERVIEW_HEIGHT = 30, RULER_HEIGHT = 24, TOP = OVERVIEW_HEIGHT + RULER_HEIGHT;
-const ROW = 18, LANE_PADDING = 4, TICK_SPACING = 110, NARROWEST_NAMED = 24, FONT = "11.5px system-ui, sans-serif";
+const ROW = 18, GROUP_PADDING = 4, TICK_SPACING = 110, NARROWEST_NAMED = 24, FONT = "11.5px system-ui, sans-serif";
 
 // Hue, how far a name may move it, saturation and lightness.
 const COLOURS = {
 	task: [0, 360, 62, 74], running: [140, 0, 50, 62], runnable: [45, 0, 95, 66], blocked: [12, 0, 85, 70],
 	interrupt: [300, 50, 62, 74], call: [235, 45, 78, 82], failed: [0, 0, 90, 78],
 	user: [12, 30, 100, 74], kernel: [175, 45, 68, 72], event: [0, 360, 60, 55],
+	span: [70, 200, 58, 72], counter: [190, 70, 62, 66],
 	message: [220, 0, 12, 58], mark: [228, 0, 80, 62], trigger: [32, 0, 100, 50], loss: [355, 0, 80, 56],
 };
+const SPAN_INK = "#1c2230";
 const CROSSING_STYLES = new Set(["mark", "trigger", "loss"]);
 
-const view = { from: 0, to: 1, width: 1, height: 1, shown: [], matches: null, picked: null, range: null };
+// What is selected: a task, a span as {row, index}, a stretch, and a place in the list of the longest.
+const NO_SELECTION = { task: null, picked: null, range: null, rank: 0, longest: null };
+const view = { from: 0, to: 1, width: 1, height: 1, shown: [], isMatch: null, ...NO_SELECTION };
 const pen = $("canvas").getContext("2d");
 let theme = {};
 
@@ -26,8 +30,8 @@ const perPixel = () => (view.to - view.from) / (view.width - NAMES_WIDTH);
 const xOf = (time) => NAMES_WIDTH + (time - view.from) / perPixel();
 const timeAt = (x) => view.from + (x - NAMES_WIDTH) * perPixel();
 
-// A folded lane shows the first row of each track.
-const rowsOf = (lane) => lane.rows.filter((row, i) => lane.unfolded || row.track !== lane.rows[i - 1]?.track);
+// A folded group shows the first row of each track.
+const rowsOf = (group) => group.rows.filter((row, i) => group.unfolded || row.track !== group.rows[i - 1]?.track);
 
 function box(colour, x, y, width, height, alpha = 1) {
 	pen.globalAlpha = alpha;
@@ -58,11 +62,25 @@ function eachVisible(row, paint) {
 	}
 }
 
+// A counter's row is a graph: each value is as high as its part of the row's range.
+function drawValue(row, i, left, right, y, alpha) {
+	const valueAt = (index) => Number(details[row.detail[index]]), label = labels[row.label[i]];
+	row.range ??= row.detail.reduce(([least, most], _, index) => (
+		[Math.min(least, valueAt(index)), Math.max(most, valueAt(index))]), [0, 0]);
+	const [least, most] = row.range, height = 1 + (ROW - 2) * (valueAt(i) - least) / (most - least || 1);
+	const top = y + ROW - 1 - height, width = Math.max(right - left, 1);
+	box(label.colour, left, top, width, height, alpha * (width < NARROWEST_NAMED ? 1 : 0.4));
+	if (right - left >= NARROWEST_NAMED && alpha === 1)
+		write(`${details[row.detail[i]]} ${label.name}`, theme.ink, left + 4, y + ROW / 2, right - left - 7);
+}
+
 function drawRow(row, y) {
 	eachVisible(row, (i, left, right) => {
 		const label = labels[row.label[i]], width = right - left;
-		const alpha = view.matches && !view.matches[row.label[i]] ? 0.18 : 1;
-		if (row.instants) {
+		const alpha = view.isMatch && !view.isMatch(row, i) ? 0.18 : 1;
+		if (label.style === "counter") {
+			drawValue(row, i, left, right, y, alpha);
+		} else if (row.instants) {
 			const room = Math.min(i + 1 < row.count ? xOf(row.start[i + 1]) : Infinity, view.width) - left - 8;
 			box(label.colour, Math.floor(left), y + 2, room < 0 ? 1 : 2, ROW - 5, alpha);
 			if (room >= NARROWEST_NAMED && alpha === 1)
@@ -74,7 +92,7 @@ function drawRow(row, y) {
 		} else {
 			box(label.colour, left, y, width > 4 ? width - 0.75 : width, ROW - 1, alpha);
 			if (width >= NARROWEST_NAMED && alpha === 1)
-				write(label.name, "#1c2230", left + 4, y + ROW / 2, width - 7);
+				write(label.name, SPAN_INK, left + 4, y + ROW / 2, width - 7);
 		}
 	});
 	if (view.picked?.row === row) {
@@ -86,40 +104,40 @@ function drawRow(row, y) {
 	}
 }
 
-function drawLane(lane, top) {
-	const rows = rowsOf(lane), inView = (y) => y > TOP - ROW && y < view.height;
-	const yOf = (i) => top + LANE_PADDING + i * ROW;
+function drawGroup(group, top) {
+	const rows = rowsOf(group), inView = (y) => y > TOP - ROW && y < view.height;
+	const yOf = (i) => top + GROUP_PADDING + i * ROW, isSelected = group === (view.longest?.group ?? view.task);
 
 	rows.forEach((row, i) => inView(yOf(i)) && drawRow(row, yOf(i)));
-	box(theme.panel, 0, top, NAMES_WIDTH, lane.height);
-	box(theme.line, 0, top + lane.height - 1, view.width, 1);
+	box(isSelected ? theme.line : theme.panel, 0, top, NAMES_WIDTH, group.height);
+	if (isSelected)
+		box(theme.accent, 0, top, 3, group.height);
+	box(theme.line, 0, top + group.height - 1, view.width, 1);
 
 	pen.textAlign = "right";
 	const widths = rows.map((row, i) => (row.track === rows[i - 1]?.track ? 0 :
 		write(row.track.name, theme.faint, NAMES_WIDTH - 8, yOf(i) + ROW / 2)));
 	pen.textAlign = "left";
 
-	const y = yOf(0) + ROW / 2, id = lane.kind === "task" ? ` ${lane.id}` : "";
-	if (lane.rows.length > lane.tracks.length)
-		write(lane.unfolded ? "\u25be" : "\u25b8", theme.faint, 6, y);
+	const y = yOf(0) + ROW / 2, id = group.kind === "task" ? ` ${group.id}` : "";
+	if (group.rows.length > group.tracks.length)
+		write(group.unfolded ? "\u25be" : "\u25b8", theme.faint, 6, y);
 	const room = NAMES_WIDTH - 32 - widths[0] - pen.measureText(id).width;
 	pen.font = `600 ${FONT}`;
-	const width = write(lane.title, theme.ink, 18, y, room);
+	const width = write(group.title, theme.ink, 18, y, room);
 	pen.font = FONT;
 	write(id, theme.faint, 18 + width, y);
 }
 
-// Round times of the recording's own clock, which is what script prints and --time takes.
+// Round times of the first recording's clock.
 function ticks() {
 	const rough = Math.max(perPixel() * TICK_SPACING, 1), power = 10 ** Math.floor(Math.log10(rough));
 	const step = power * [1, 2, 5, 10].find((factor) => power * factor >= rough), times = [];
-	const first = view.from + step - (data.origin % step + view.from) % step;
+	const origin = Number(parts[0].clock % BigInt(step)), first = Math.ceil((origin + view.from) / step) * step - origin;
 	for (let time = first; time <= view.to; time += step)
 		times.push(time);
 	return { step, times };
 }
-
-const formatTime = (time, decimals = 6) => ((data.origin + time) / 1e9).toFixed(decimals);
 
 function drawRuler({ step, times }) {
 	const y = OVERVIEW_HEIGHT + RULER_HEIGHT / 2;
@@ -134,7 +152,7 @@ function drawRuler({ step, times }) {
 
 // For each column of the overview, from 0 to 1: how busy the CPUs are, or else how much happens.
 function measureLoad() {
-	const rows = lanes.flatMap((lane) => lane.rows), cpus = rows.filter((row) => row.track.name === "tasks");
+	const cpus = allRows.filter((row) => row.track.name === "tasks");
 	const columns = Math.max(view.width - NAMES_WIDTH, 1), length = Math.max(data.length, 1);
 	const load = new Float64Array(columns);
 	if (cpus.length) {
@@ -142,7 +160,7 @@ function measureLoad() {
 			load.forEach((_, x) => { load[x] += coverage(row, x * length / columns, (x + 1) * length / columns); });
 		return { name: "CPU load", load: load.map((sum) => sum / cpus.length) };
 	}
-	for (const row of rows)
+	for (const row of allRows)
 		row.start.forEach((time) => { load[Math.floor(time / length * (columns - 1))]++; });
 	const most = Math.max(...load);
 	return { name: "activity", load: load.map((count) => Math.sqrt(count / most)) };
@@ -162,16 +180,16 @@ function drawOverview() {
 	}
 }
 
-// Marks, triggers and losses concern every lane, so they cross them all.
+// Marks, triggers and losses concern every group, so they cross them all.
 function drawCrossings() {
-	for (const row of lanes[0].kind === "recording" ? lanes[0].rows : [])
+	for (const row of groups[0].kind === "recording" ? groups[0].rows : [])
 		if (CROSSING_STYLES.has(labels[row.label[0]].style))
 			eachVisible(row, (i, x) => box(labels[row.label[i]].colour, Math.floor(x), TOP, 1, view.height, 0.55));
 }
 
-function drawRange([from, to]) {
-	const left = Math.max(xOf(Math.min(from, to)), NAMES_WIDTH), right = Math.max(xOf(Math.max(from, to)), left);
-	box(theme.accent, left, OVERVIEW_HEIGHT, right - left, view.height, 0.16);
+function drawRange(y, height, alpha) {
+	const [left, right] = view.range.map((time) => Math.max(xOf(time), NAMES_WIDTH));
+	box(theme.accent, left, y, right - left, height, alpha);
 }
 
 function draw() {
@@ -183,14 +201,16 @@ function draw() {
 	box(theme.panel, 0, 0, NAMES_WIDTH, view.height);
 	for (const time of scale.times)
 		box(theme.line, Math.round(xOf(time)), TOP, 1, view.height, 0.6);
-	for (const lane of view.shown)
-		if (lane.top + lane.height > scrolled && lane.top - scrolled < view.height)
-			drawLane(lane, TOP + lane.top - scrolled);
+	if (view.range)
+		drawRange(TOP, view.height, 0.16);
+	for (const group of view.shown)
+		if (group.top + group.height > scrolled && group.top - scrolled < view.height)
+			drawGroup(group, TOP + group.top - scrolled);
 	drawCrossings();
 	drawRuler(scale);
 	drawOverview();
 	box(theme.line, NAMES_WIDTH - 1, 0, 1, view.height);
 	if (view.range)
-		drawRange(view.range);
+		drawRange(TOP - 3, 3, 1);
 }
 

@@ -1,102 +1,23 @@
-// What the pointer and the keys do.
+// What the pointer and the keys do, and what the URL keeps.
 
-const SHORTEST_VIEW = 20, POINTER_SLACK = 3, UNFOLDED_ROWS = 36, KEY_ZOOM = 1.5, KEY_MOVE = 0.15;
-const scroller = $("scroller");
-let drag = null, drawPending = false;
-
-function redraw() {
-	if (!drawPending)
-		requestAnimationFrame(() => {
-			drawPending = false;
-			draw();
-		});
-	drawPending = true;
-}
-
-function layOut() {
-	const test = matcher($("filter").value);
-	let top = 0;
-	view.shown = lanes.filter((lane) => lane.kind !== "task" || test(`${lane.title} ${lane.id} ${lane.pid}`));
-	for (const lane of view.shown) {
-		lane.top = top;
-		top += lane.height = rowsOf(lane).length * ROW + 2 * LANE_PADDING;
-	}
-	$("sheet").style.height = `${TOP + top}px`;
-	redraw();
-}
-
-function fitWindow() {
-	const style = getComputedStyle(document.documentElement), canvas = $("canvas");
-	theme = Object.fromEntries(["paper", "panel", "line", "ink", "faint", "accent"].map(
-		(name) => [name, style.getPropertyValue(`--${name}`)]));
-	view.width = Math.max(scroller.clientWidth, NAMES_WIDTH + 1);
-	view.height = scroller.clientHeight;
-	view.overview = measureLoad();
-	canvas.width = view.width * devicePixelRatio;
-	canvas.height = view.height * devicePixelRatio;
-	canvas.style.width = `${view.width}px`;
-	redraw();
-}
-
-// Keeps the view within the recording, with a margin so that its first and last instants show.
-function show(from, to) {
-	const margin = Math.max(data.length / 100, SHORTEST_VIEW);
-	const length = Math.min(Math.max(to - from, SHORTEST_VIEW), data.length + 2 * margin);
-	view.from = Math.min(Math.max(from, -margin), data.length + margin - length);
-	view.to = view.from + length;
-	redraw();
-}
-
-const showAround = (time, length) => show(time - length / 2, time + length / 2);
-const move = (time) => show(view.from + time, view.to + time);
-
-function zoom(factor, centre = timeAt(Math.max(view.pointer ?? (NAMES_WIDTH + view.width) / 2, NAMES_WIDTH))) {
-	factor = Math.max(factor, SHORTEST_VIEW / (view.to - view.from));
-	show(centre - (centre - view.from) * factor, centre + (view.to - centre) * factor);
-}
-
-function zoomToSpan({ row, index }) {
-	const length = row.end[index] - row.start[index];
-	showAround(row.start[index] + length / 2, length ? length * 1.3 : (view.to - view.from) / 8);
-}
-
-function describe({ row, index }) {
-	const { lane } = row, length = row.end[index] - row.start[index];
-	const place = lane.kind === "task" ? `${lane.title} ${lane.id}` : lane.title;
-	return [labels[row.label[index]].name, details[row.detail[index]],
-		`${row.instants ? "" : `${formatDuration(length)} `}at ${formatTime(row.start[index])} s`,
-		`${place}, ${row.track.name}`];
-}
-
-function pick(span) {
-	view.picked = span;
-	view.range = null;
-	$("picked").textContent = span ? describe(span).filter(Boolean).join(" \u00b7 ") : "";
-	redraw();
-}
-
-function measure(from, to) {
-	view.range = [Math.min(from, to), Math.max(from, to)];
-	$("picked").textContent = `${formatDuration(Math.abs(to - from))} \u00b7 ` +
-		`--time ${view.range.map((time) => formatTime(time)).join(",")} \u00b7 F zooms to it`;
-	redraw();
-}
+const POINTER_SLACK = 3, KEY_ZOOM = 1.5, KEY_MOVE = 0.15, SPAN_ROOM = 1.3;
+let drag = null;
 
 // What is under the pointer.
 function locate(event) {
 	const bounds = scroller.getBoundingClientRect(), x = event.clientX - bounds.left, y = event.clientY - bounds.top;
 	const onSheet = y - TOP + scroller.scrollTop;
-	const lane = y >= TOP && view.shown.find(({ top, height }) => onSheet >= top && onSheet < top + height);
-	const row = lane && x >= NAMES_WIDTH && rowsOf(lane)[Math.floor((onSheet - lane.top - LANE_PADDING) / ROW)];
-	return { x, y, lane, span: row ? spanNear(row, timeAt(x), POINTER_SLACK * perPixel()) : null };
+	const group = y >= TOP && view.shown.find(({ top, height }) => onSheet >= top && onSheet < top + height);
+	const row = group && x >= NAMES_WIDTH && rowsOf(group)[Math.floor((onSheet - group.top - GROUP_PADDING) / ROW)];
+	return { x, y, group, span: row ? spanNear(row, timeAt(x), POINTER_SLACK * perPixel()) : null };
 }
 
 function hover(event) {
-	const { x, lane, span } = locate(event), onName = lane && x < NAMES_WIDTH;
+	const { x, group, span } = locate(event), onName = group && x < NAMES_WIDTH;
 	view.pointer = x;
 	scroller.style.cursor = span || onName ? "pointer" : "";
-	if (onName && lane.kind === "task")
-		showTip(event, [lane.title, `tid ${lane.id}, pid ${lane.pid}`, lane.busy && `busy for ${formatDuration(lane.busy)}`]);
+	if (onName && group.kind === "task")
+		showTip(event, [group.title, `tid ${group.id}, pid ${group.pid}`, group.busy && `busy for ${formatDuration(group.busy)}`]);
 	else
 		showTip(event, span ? describe(span) : []);
 }
@@ -118,55 +39,38 @@ function dragTo(event) {
 	}
 }
 
-function click({ x, y, lane, span }) {
+function click({ x, y, group, span }) {
 	if (y < OVERVIEW_HEIGHT) {
 		showAround((x - NAMES_WIDTH) / (view.width - NAMES_WIDTH) * data.length, view.to - view.from);
-	} else if (lane && x < NAMES_WIDTH) {
-		lane.unfolded = !lane.unfolded;
-		layOut();
+	} else if (group && x < NAMES_WIDTH) {
+		toggleFold(group);
+		select({ task: taskOf(group) });
 	} else {
-		pick(span);
+		select({ picked: span, task: taskOf(span?.row.group) });
 	}
 }
 
-function search() {
-	const text = $("search").value, test = matcher(text);
-	let count = 0;
-	view.matches = text ? Uint8Array.from(labels, (label) => test(label.name)) : null;
-	for (const lane of text ? view.shown : [])
-		for (const row of lane.rows)
-			for (const label of row.label)
-				count += view.matches[label];
-	$("found").textContent = text ? `${formatCount(count)} found` : "";
-	redraw();
+function zoomToSelection() {
+	const times = view.range ?? (view.picked && timesOf(view.picked));
+	if (times && times[1] > times[0])
+		zoomTo(times, SPAN_ROOM);
+	else if (times)
+		showAround(times[0], (view.to - view.from) / 8);
 }
 
-function goToMatch(direction) {
-	const rows = view.shown.flatMap((lane) => lane.rows), { picked } = view;
-	const from = picked ? picked.row.start[picked.index] : view.from - 1;
-	const span = view.matches && (findMatch(rows, view.matches, from, direction) ??
-		findMatch(rows, view.matches, direction > 0 ? -1 : data.length + 1, direction));
-	if (!span)
-		return;
-	const { row, index } = span;
-	row.lane.unfolded ||= !rowsOf(row.lane).includes(row);
-	layOut();
-	scroller.scrollTop = row.lane.top + rowsOf(row.lane).indexOf(row) * ROW - view.height / 3;
-	if (row.instants)
-		showAround(row.start[index], view.to - view.from);
-	else
-		showAround((row.start[index] + row.end[index]) / 2, (row.end[index] - row.start[index]) * 10);
-	pick(span);
-}
-
-function reset() {
-	pick(null);
-	show(-Infinity, Infinity);
+// About the pointer, or else the selected span.
+function zoomByKey(factor) {
+	const [from, to] = view.picked ? timesOf(view.picked) : [view.from, view.to];
+	const middle = (Math.max(from, view.from) + Math.min(to, view.to)) / 2;
+	zoom(factor, view.pointer ? timeAt(Math.max(view.pointer, NAMES_WIDTH)) : Math.min(Math.max(middle, view.from), view.to));
 }
 
 function bindPointer() {
 	scroller.onscroll = redraw;
-	scroller.onpointerleave = (event) => showTip(event);
+	scroller.onpointerleave = (event) => {
+		view.pointer = null;
+		showTip(event);
+	};
 	scroller.onpointerdown = (event) => {
 		const place = locate(event);
 		if (event.button || place.x >= view.width)
@@ -181,7 +85,7 @@ function bindPointer() {
 			click(drag);
 		drag = null;
 	};
-	scroller.ondblclick = (event) => locate(event).span && zoomToSpan(locate(event).span);
+	scroller.ondblclick = (event) => locate(event).span && zoomToSelection();
 	scroller.addEventListener("wheel", (event) => {
 		const { x, y } = locate(event), sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
 		if (event.ctrlKey || event.metaKey || (y < TOP && !sideways))
@@ -195,39 +99,67 @@ function bindPointer() {
 }
 
 function bindControls() {
-	const step = (direction) => () => move(direction * KEY_MOVE * (view.to - view.from));
-	$("search").oninput = search;
-	$("search").addEventListener("keydown", (event) => {
-		if (event.key === "Enter")
-			goToMatch(event.shiftKey ? -1 : 1);
-	});
-	$("filter").oninput = () => { layOut(); search(); };
-	$("reset").onclick = reset;
-	addEventListener("resize", fitWindow);
+	const pan = (direction) => () => move(direction * KEY_MOVE * (view.to - view.from));
+	const along = (direction) => () => (view.picked ? step(0, direction) : pan(direction)());
+	const selectedGroup = () => view.picked?.row.group ?? view.longest?.group ?? view.task;
+
+	// The list of the longest is another now, and the selected task may be hidden.
+	function searchAgain() {
+		search();
+		select({ task: view.shown.includes(view.task) ? view.task : null });
+	}
+
+	$("search").onkeydown = (event) => { if (event.key === "Enter") goToMatch(event.shiftKey ? -1 : 1); };
+	$("filter").oninput = searchAgain;
+	$("longest").onclick = goToLongest;
+	$("stretch").onfocus = () => $("stretch").select();
+	new ResizeObserver(fitWindow).observe(scroller);
 	matchMedia("(prefers-color-scheme: dark)").onchange = fitWindow;
-	bindKeys({
-		w: () => zoom(1 / KEY_ZOOM), s: () => zoom(KEY_ZOOM),
-		a: step(-1), d: step(1), ArrowLeft: step(-1), ArrowRight: step(1),
-		f: () => (view.range ? show(...view.range) : view.picked && zoomToSpan(view.picked)),
-		Escape: reset,
+	bindKeys(document, {
+		w: () => zoomByKey(1 / KEY_ZOOM), s: () => zoomByKey(KEY_ZOOM), a: pan(-1), d: pan(1),
+		f: zoomToSelection, l: goToLongest,
+		m: () => measure(...view.picked ? timesOf(view.picked) : [view.from, view.to]),
+		ArrowLeft: along(-1), ArrowRight: along(1), ArrowUp: () => step(-1, 0), ArrowDown: () => step(1, 0),
+		Enter: () => selectedGroup() && toggleFold(selectedGroup()),
+		...bindSearch(searchAgain),
 	});
 }
 
-loadSpans().then(() => {
-	const tasks = lanes.filter((lane) => lane.kind === "task");
-	const count = lanes.flatMap((lane) => lane.rows).reduce((sum, row) => sum + row.count, 0);
-	$("facts").textContent = `${formatDuration(data.length)} \u00b7 ${formatCount(tasks.length)} ` +
-		`${tasks.length === 1 ? "task" : "tasks"} \u00b7 ${formatCount(count)} spans and events`;
+const viewFields = () => ({
+	view: view.to - view.from < data.length + 2 * MARGIN && [view.from, view.to],
+	top: Math.round(scroller.scrollTop),
+	toggled: [...groups.keys()].filter((i) => groups[i].unfolded !== groups[i].startsUnfolded),
+	...searchFields(), filter: $("filter").value, task: view.task && [groups.indexOf(view.task)],
+	...view.rank ? { longest: view.rank } :
+		{ span: view.picked && [view.picked.row.number, view.picked.index], stretch: view.range },
+});
 
-	// The busiest tasks start out unfolded, about a screen of them, but none that would fill it alone.
-	let rows = 0;
-	for (const lane of tasks) {
-		lane.unfolded = lane.rows.length <= UNFOLDED_ROWS / 2 && rows < UNFOLDED_ROWS;
-		rows += lane.unfolded ? lane.rows.length : 1;
-	}
+function restoreView(asked) {
+	const [from = -Infinity, to = Infinity] = numbersIn(asked, "view"), toggled = new Set(numbersIn(asked, "toggled"));
+	const [number, index] = numbersIn(asked, "span"), row = allRows[number], stretch = numbersIn(asked, "stretch");
+	groups.forEach((group, i) => { group.unfolded = group.startsUnfolded !== toggled.has(i); });
+	restoreSearch(asked);
+	$("filter").value = asked.get("filter") ?? "";
+	search();
+	show(from, to);
+	scroller.scrollTop = numbersIn(asked, "top")[0] ?? 0;
+	select({
+		task: taskOf(groups[numbersIn(asked, "task")[0]]),
+		picked: index >= 0 && index < row?.count ? { row, index } : null,
+	});
+	if (asked.has("longest"))
+		selectLongest(numbersIn(asked, "longest")[0]);
+	else if (stretch.length === 2)
+		measure(...stretch);
+}
+
+loadSpans().then(() => {
+	const tasks = groups.filter(taskOf), count = allRows.reduce((sum, row) => sum + row.count, 0);
+	chooseFirstFolds();
 	bindPointer();
 	bindControls();
-	layOut();
 	fitWindow();
-	reset();
+	keepViewInUrl(viewFields, restoreView);
+	$("summary").textContent = `${formatDuration(data.length)} \u00b7 ${formatCount(tasks.length)} ` +
+		`${tasks.length === 1 ? "task" : "tasks"} \u00b7 ${formatCount(count)} spans and events`;
 });

@@ -4,10 +4,11 @@
  *
  *	main > chain_outer > chain_variable > chain_inlined > chain_leaf
  *
- * usage: chain MS [signal | clock | deep]
+ * usage: chain MS [signal | altstack | clock | deep]
  *
- * With "signal" the leaf runs in a handler, with "clock" it spends its time in the vDSO, and with
- * "deep" it lies below more stack than a sample copies. A secret is on the stack throughout.
+ * With "signal" the leaf runs in a handler, and with "altstack" in one that has its own stack. With
+ * "clock" it spends its time in the vDSO, and with "deep" it lies below more stack than a sample
+ * copies. A secret is on the stack throughout.
  */
 #include <alloca.h>
 #include <signal.h>
@@ -15,6 +16,8 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "tests/system/programs/burn.h"
 
 #define FRAME(declaration) \
 	declaration;       \
@@ -35,12 +38,11 @@ FRAME(void chain_leaf(void))
 	struct timespec now;
 
 	do {
-		for (int i = is("clock") ? 0 : 500000; i > 0; i--)
+		for (int i = is("clock") ? 0 : 200000; i > 0; i--)
 			result = result * 31 + i;
-		for (int i = is("clock") ? 5000 : 0; i > 0; i--)
+		for (int i = is("clock") ? 1000 : 0; i > 0; i--)
 			clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	} while (now.tv_sec * 1000 + now.tv_nsec / 1000000 < burn_ms);
+	} while (burnt_ms() < burn_ms);
 }
 
 FRAME(void chain_handler(int number))
@@ -51,7 +53,7 @@ FRAME(void chain_handler(int number))
 
 static inline __attribute__((always_inline)) void chain_inlined(void)
 {
-	if (is("signal")) {
+	if (is("signal") || is("altstack")) {
 		ualarm(1000, 0);
 		while (!handled)
 			;
@@ -82,11 +84,16 @@ FRAME(void chain_outer(void))
 
 int main(int argc, char **argv)
 {
+	static char room[65536];
+
 	if (argc < 2)
 		return 2;
 	burn_ms = strtol(argv[1], NULL, 10);
 	mode = argc > 2 ? argv[2] : "";
-	signal(SIGALRM, chain_handler);
+	if (is("altstack"))
+		sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof(room) }, NULL);
+	sigaction(SIGALRM,
+		  &(struct sigaction){ .sa_handler = chain_handler, .sa_flags = SA_ONSTACK }, NULL);
 	chain_outer();
 	return 0;
 }

@@ -6,7 +6,8 @@
  */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "tests/system/programs/burn.h"
 
 static char *volatile pointer;
 
@@ -14,7 +15,7 @@ void last_work(void);
 
 __attribute__((noinline)) void last_work(void)
 {
-	while (clock() < CLOCKS_PER_SEC / 10)
+	while (burnt_ms() < 100)
 		for (volatile int i = 0; i < 100000; i++)
 			continue;
 }

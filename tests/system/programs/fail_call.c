@@ -2,20 +2,27 @@
 /*
  * Runs a program, and makes one system call of it or of its threads fail. Its children are spared.
  *
- * usage: fail_call N ERRNO PROGRAM...
+ * usage: fail_call [-k FILE] N ERRNO PROGRAM...
  *
  * N counts the calls that can fail, from 1. With an ERRNO of 0 it counts writes, and cuts that one
  * to half its length. The last line on stderr is "fail_call: FAILED CALLS": the number of the
  * system call that it failed, or -1, and how many it counted.
+ *
+ * With -k, the call is one of any mote that descends from the program: the first of a kind that
+ * FILE does not list, and it is added there. Only one kind in N is taken. A kind is the subcommand,
+ * whether a stop is under way, the call, and the file that it acts on, without digits.
  */
+#include <ctype.h>
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -25,6 +32,8 @@
 
 static _Atomic int listener = -1, program;
 static long wanted, error, count, failed = -1;
+static FILE *kinds_file;
+static char kinds[1 << 16];
 
 static bool can_fail(int call)
 {
@@ -34,6 +43,7 @@ static bool can_fail(int call)
 		SYS_getpid,	     SYS_gettid,	SYS_geteuid,	    SYS_getuid,
 		SYS_uname,	     SYS_rt_sigaction,	SYS_rt_sigprocmask, SYS_rt_sigreturn,
 		SYS_set_tid_address, SYS_clock_gettime, SYS_futex,	    SYS_kill,
+		SYS_getppid,
 #ifdef SYS_arch_prctl
 		SYS_arch_prctl,
 #endif
@@ -50,6 +60,62 @@ static bool can_fail(int call)
 static bool is_of_program(int tid)
 {
 	return program && !syscall(SYS_tgkill, program, tid, 0);
+}
+
+/* Its first argument, or NULL if it is no mote. */
+static const char *subcommand_of(int tid)
+{
+	static char words[64];
+	int fd;
+
+	sprintf(words, "/proc/%d/cmdline", tid);
+	fd = open(words, O_RDONLY);
+	words[0] = '\0';
+	if (read(fd, words, sizeof(words) - 1) < 0)
+		words[0] = '\0';
+	close(fd);
+	return strcmp(words, "mote") ? NULL : words + sizeof("mote");
+}
+
+static void find_file(const struct seccomp_notif *call, char *path, size_t size)
+{
+	int nr = call->data.nr, named = nr == SYS_openat || nr == SYS_mkdirat || nr == SYS_unlinkat;
+	struct iovec here = { path, size }, there = { (void *)(long)call->data.args[named], size };
+	char link[64];
+
+	sprintf(link, "/proc/%d/fd/%llu", call->pid, call->data.args[0]);
+	if ((named || readlink(link, path, size) < 0) &&
+	    (process_vm_readv(call->pid, &here, 1, &there, 1, 0) < 0 || (!named && *path != '/')))
+		*path = '\0';
+}
+
+static bool is_of_new_kind(const struct seccomp_notif *call)
+{
+	static bool is_stopping;
+	const char *subcommand = failed < 0 ? subcommand_of(call->pid) : NULL;
+	char path[128] = "", kind[256], *end = kind;
+	unsigned int hash = 0;
+
+	if (!subcommand)
+		return false;
+	is_stopping |= !strcmp(subcommand, "stop");
+	find_file(call, path, sizeof(path) - 1);
+	end += sprintf(end, "<%s%s %d ", subcommand, is_stopping ? ", stopping" : "",
+		       call->data.nr);
+	for (const char *at = path; *at; at++)
+		if (!isdigit(*at))
+			*end++ = *at;
+	strcpy(end, ">\n");
+	for (const char *at = kind; *at; at++)
+		hash = hash * 31 + *at;
+	return hash % wanted == 0 && !strstr(kinds, kind) && fputs(kind, kinds_file) >= 0;
+}
+
+static bool is_chosen(const struct seccomp_notif *call)
+{
+	if (!can_fail(call->data.nr))
+		return false;
+	return kinds_file ? is_of_new_kind(call) : is_of_program(call->pid) && ++count == wanted;
 }
 
 static long write_half(const struct seccomp_data *call)
@@ -79,7 +145,7 @@ static void *supervise(void *unused)
 		if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call))
 			continue;
 		reply.id = call.id;
-		if (is_of_program(call.pid) && can_fail(call.data.nr) && ++count == wanted) {
+		if (is_chosen(&call)) {
 			failed = call.data.nr;
 			reply.error = -error;
 			reply.val = error ? 0 : write_half(&call.data);
@@ -99,8 +165,16 @@ int main(int argc, char **argv)
 	pthread_t thread;
 	int status;
 
+	if (argc > 2 && !strcmp(argv[1], "-k")) {
+		kinds_file = fopen(argv[2], "a+e");
+		if (!kinds_file || fread(kinds, 1, sizeof(kinds), kinds_file) == sizeof(kinds))
+			errx(1, "cannot read %s", argv[2]);
+		setbuf(kinds_file, NULL);
+		argc -= 2;
+		argv += 2;
+	}
 	if (argc < 4)
-		errx(2, "usage: fail_call N ERRNO PROGRAM...");
+		errx(2, "usage: fail_call [-k FILE] N ERRNO PROGRAM...");
 	wanted = strtol(argv[1], NULL, 10);
 	error = strtol(argv[2], NULL, 10);
 	/* A filter holds for the thread that installs it, so the supervisor is started first. */

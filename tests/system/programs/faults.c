@@ -2,8 +2,11 @@
 /*
  * A program whose events are known: it touches PAGES fresh pages from BASE on, and writes to
  * 'watched' once for each.
+ *
+ * usage: faults [ROUNDS]
  */
 #include <err.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,7 +15,7 @@
 
 volatile int watched;
 
-int main(void)
+int main(int argc, char **argv)
 {
 	long size = getpagesize();
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -22,9 +25,12 @@ int main(void)
 	if (pages == MAP_FAILED)
 		err(1, "mmap");
 	madvise((void *)pages, PAGES * size, MADV_NOHUGEPAGE);
-	for (int i = 0; i < PAGES; i++) {
-		pages[i * size] = 1;
-		watched = i;
+	for (int rounds = argc > 1 ? atoi(argv[1]) : 1; rounds--;) {
+		for (int i = 0; i < PAGES; i++) {
+			pages[i * size] = 1;
+			watched = i;
+		}
+		madvise((void *)pages, PAGES * size, MADV_DONTNEED);
 	}
 	return 0;
 }

@@ -5,17 +5,17 @@
  *
  * usage: hot [-t THREADS] [-c CHILDREN] [MS]
  *
- * Each task burns MS milliseconds of CPU time (default 300; 0 for ever), so the number of samples
- * does not depend on the machine's load. Further threads are named hot-thread and start in
- * hot_thread(); children are named hot-child.
+ * Each task burns MS milliseconds of CPU time as burn.h counts them (default 300; 0 for ever).
+ * Further threads are named hot-thread and start in hot_thread(); children are named hot-child.
  */
 #include <err.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "tests/system/programs/burn.h"
 
 #define ROUNDS	    500000
 #define MAX_THREADS 4096
@@ -27,14 +27,6 @@
 
 static long burn_ms = 300;
 static volatile unsigned int result;
-
-static long cpu_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /*
  * The call gives it a whole frame on every architecture. It comes after the loop because riscv
@@ -48,7 +40,7 @@ FRAME(long hot_leaf(void))
 	for (int i = 0; i < ROUNDS; i++)
 		x = (x ^ x >> 7) * 2654435761u + 1;
 	result = x;
-	return cpu_ms();
+	return burnt_ms();
 }
 
 FRAME(long hot_middle(void))

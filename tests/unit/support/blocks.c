@@ -12,6 +12,7 @@
 
 #include <cmocka.h>
 
+#include "os/stderr.h"
 #include "tests/unit/support/blocks.h"
 
 static const u8 *noise(u32 id)

@@ -24,7 +24,9 @@ static struct emulated *device_of(const struct medium *medium)
 
 static bool is_bad(const struct medium *medium, u64 offset)
 {
-	return device_of(medium)->geometry.bad & BIT(offset / medium->erase_unit);
+	u64 index = offset / medium->erase_unit;
+
+	return index < 64 && device_of(medium)->geometry.bad & BIT(index);
 }
 
 static bool fails(unsigned int *count)
@@ -175,6 +177,16 @@ struct emulated *emulated_cut(const struct emulated *device, GRand *random, bool
 	after->position = device->position;
 	after->odometer = device->odometer;
 	return after;
+}
+
+unsigned int emulated_cuts_wanted(void)
+{
+	const char *text = g_getenv("MOTE_EMULATED_CUTS");
+	guint64 cuts = 0;
+
+	if (text && !g_ascii_string_to_unsigned(text, 10, 0, INT32_MAX, &cuts, NULL))
+		fail_msg("MOTE_EMULATED_CUTS is no number");
+	return cuts;
 }
 
 void emulated_free(struct emulated *device)

@@ -9,13 +9,13 @@
 
 #include "drivers/sink/ring/medium.h"
 
-#define EMULATED_ERASE_UNITS_MAX 64
+#define EMULATED_ERASE_UNITS_MAX 512
 
 struct geometry {
 	const char *name;
 	enum medium_kind kind;
 	u32 size, write_unit, erase_unit;
-	u64 bad; /* a bit for each erase unit */
+	u64 bad; /* a bit for each of the first 64 erase units */
 };
 
 extern const struct geometry disk_geometry, nor_geometry, nand_geometry, ram_geometry;
@@ -42,4 +42,6 @@ struct emulated {
 struct emulated *emulated_new(const struct geometry *geometry);
 /* A new device with what a power cut leaves. With @garbage, a disk may spoil whole write units. */
 struct emulated *emulated_cut(const struct emulated *device, GRand *random, bool garbage);
+/* The least number of cuts on each medium: MOTE_EMULATED_CUTS, or else 0. */
+unsigned int emulated_cuts_wanted(void);
 void emulated_free(struct emulated *device);

@@ -23,8 +23,9 @@ static void check_run(struct trip *trip)
 	struct record record;
 	int status;
 
-	assert_int_equal(
-		decoder_start(trip->decoder, trip->run_flags, trip->run->data, trip->run->len), 0);
+	assert_int_equal(decoder_start(trip->decoder, FORMAT_VERSION, trip->run_flags,
+				       trip->run->data, trip->run->len),
+			 0);
 	while ((status = decoder_next(trip->decoder, &record)) > 0) {
 		g_autoptr(GBytes) expected = g_queue_pop_head(&trip->expected);
 		g_autoptr(GBytes) decoded = bytes_of(&record);
@@ -50,7 +51,7 @@ static void take_payload(void *context, unsigned int flags, const void *payload,
 	}
 	g_byte_array_append(trip->run, payload, size);
 	trip->nr_bytes += size;
-	trip->nr_hurried_runs += !!(flags & BLOCK_HURRIED);
+	trip->nr_fast_runs += !!(flags & BLOCK_FAST);
 	trip->run_is_whole = !(flags & BLOCK_MORE);
 	if (trip->run_is_whole)
 		check_run(trip);
@@ -75,7 +76,16 @@ void trip_start(struct trip *trip, unsigned int model_bits, u32 time_unit, size_
 void trip_put(struct trip *trip, const struct record *record)
 {
 	g_queue_push_tail(&trip->expected, bytes_of(record));
-	(trip->hurried ? encoder_hurry : encoder_put)(trip->encoder, record);
+	(trip->fast ? encoder_put_fast : encoder_put)(trip->encoder, record);
+}
+
+bool trip_repeat(struct trip *trip, const struct record *record)
+{
+	g_queue_push_tail(&trip->expected, bytes_of(record));
+	if (encoder_repeat(trip->encoder, record))
+		return true;
+	g_bytes_unref(g_queue_pop_tail(&trip->expected));
+	return false;
 }
 
 size_t trip_cost(struct trip *trip)
