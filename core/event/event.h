@@ -2,6 +2,7 @@
 /* An event: one thing that is sampled or traced, as both programs know it. */
 #pragma once
 
+#include "arch/arch.h"
 #include "core/record/note.h"
 
 /* The most events in one recording, on any device. */
@@ -42,3 +43,10 @@ struct event {
 	/* Optional: gets each descriptor once it has a buffer, also on a CPU that comes online. */
 	int (*opened)(const struct event *event, int cpu, int fd);
 };
+
+/* Whether the samples of @attr have the link register only to complete their call chains. */
+static inline bool event_adds_lr(const struct arch_abi *kernel, const struct perf_event_attr *attr)
+{
+	return kernel && kernel->chains_lack_lr && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
+	       attr->sample_regs_user == BIT(kernel->lr);
+}

@@ -105,6 +105,17 @@ static HOT_INLINE bool sample_has(const struct record *sample, u32 fields)
 	return sample->layout->sample_type & fields;
 }
 
+/* Searched from the leaf, as a word of the task's part may look like a context marker. */
+static HOT_INLINE struct words chain_user_part(struct words chain)
+{
+	while (chain.nr) {
+		chain.nr--;
+		if (*chain.at++ == PERF_CONTEXT_USER)
+			break;
+	}
+	return chain;
+}
+
 /*
  * Sets all but the tracepoint. Returns -EOPNOTSUPP for sample or read bits newer than Linux 6.12.
  */

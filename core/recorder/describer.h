@@ -24,7 +24,8 @@ struct describer {
 	/*
 	 * Emits what @sample, which is about to be coded, needs and this segment lacks. Returns
 	 * whether another sample with the same event, thread and misc could need more. If not, it
-	 * may be spared those until a side-band record comes or the segment ends.
+	 * may be spared those until a side-band record comes, the task table forgets something
+	 * or the segment ends.
 	 */
 	bool (*describe_sample)(struct recorder *recorder, const struct record *sample);
 	/* Likewise for the thread that has written a mark. */

@@ -225,6 +225,7 @@ static void follow_doubts(struct recorder *recorder)
 static void describe(struct recorder *recorder, const struct record *sample)
 {
 	u32 tid = sample->sample.tid, rest = (u32)sample->layout->event << 16 | sample->misc;
+	u32 epoch = recorder->described.epoch + recorder->loop->tasks->nr_evictions;
 	u64 key = (u64)rest << 32 | tid;
 	struct sample_kind *kind = &recorder->kinds[hash_32(tid * 4 + rest, SAMPLE_KIND_BITS)];
 
@@ -233,9 +234,8 @@ static void describe(struct recorder *recorder, const struct record *sample)
 		call_describers(recorder, describe_sample, sample);
 		return;
 	}
-	if (kind->key != key || kind->epoch != recorder->described.epoch) {
-		*kind = (struct sample_kind){ key, recorder->described.epoch,
-					      recorder->sample_describers };
+	if (kind->key != key || kind->epoch != epoch) {
+		*kind = (struct sample_kind){ key, epoch, recorder->sample_describers };
 		emit_event(recorder, sample->event);
 	}
 	for (u32 left = kind->describers; left; left &= left - 1)
@@ -254,6 +254,8 @@ static void put_sample(struct recorder *recorder, struct record *sample)
 	describe(recorder, sample);
 	if (IS_ENABLED(CONFIG_DWARF) && sample->sample.stack_size)
 		scrub(recorder->scrubber, recorder->loop->tasks, sample);
+	if (IS_ENABLED(CONFIG_SCRUB_CHAINS) && sample->sample.chain.nr)
+		scrub_chain(recorder->scrubbed, recorder->loop->tasks, sample);
 	if (IS_ENABLED(CONFIG_THINNING) && weight != recorder->weight) {
 		recorder->weight = weight;
 		emit_note(recorder, NOTE_THINNING, weight, 0, NULL, 0);

@@ -11,6 +11,7 @@
 #include "core/recorder/described.h"
 #include "core/recorder/describer.h"
 #include "core/recorder/history.h"
+#include "core/task/scrub_chain.h"
 
 #define SAMPLE_KIND_BITS 5
 
@@ -19,7 +20,7 @@ struct scrubber;
 /* Samples of one event, thread and misc. */
 struct sample_kind {
 	u64 key;
-	u32 epoch;	/* of the described set: the rest holds only as long as that does */
+	u32 epoch;	/* the rest holds until the described set or the task table forgets */
 	u32 describers; /* a bit for each that still has to see them */
 };
 
@@ -57,6 +58,7 @@ struct recorder {
 	u32 sample_describers; /* a bit for each that has describe_sample() */
 	struct sample_kind kinds[1 << SAMPLE_KIND_BITS];
 	struct described described;
+	struct scrubbed_chain scrubbed[IS_ENABLED(CONFIG_SCRUB_CHAINS)];
 };
 
 static inline bool recorder_is_logbook(const struct recorder *recorder)

@@ -78,6 +78,15 @@ const struct map *maps_find(const struct maps *maps, map_list list, u64 address)
 	return NULL;
 }
 
+u64 maps_last_address(const struct maps *maps, map_list list)
+{
+	u64 end = 0;
+
+	for (; list; list = maps->maps[list].older)
+		end = max(end, maps->maps[list].start + maps->maps[list].length);
+	return end - 1;
+}
+
 static map_list reverse(struct maps *maps, map_list list)
 {
 	map_list reversed = 0;

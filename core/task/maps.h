@@ -45,6 +45,8 @@ map_list maps_add(struct maps *maps, map_list list, const struct mmap2_body *bod
 		  bool has_build_id);
 /* The newest mapping in @list that holds @address, or NULL. */
 const struct map *maps_find(const struct maps *maps, map_list list, u64 address);
+/* The last byte of the highest mapping in @list. */
+u64 maps_last_address(const struct maps *maps, map_list list);
 
 typedef void map_fn(void *context, const struct map *map, const struct mapped_file *file);
 

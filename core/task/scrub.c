@@ -41,17 +41,12 @@ static u64 sift(const struct sieve *sieve, u64 word)
 static void sieve_init(struct sieve *sieve, struct tasks *tasks, const struct sample *sample)
 {
 	const struct task *process = task_find(tasks, sample->pid);
-	u64 code_end = 0;
 
 	memset(sieve->regions, 0, SCRUB_REGIONS);
 	sieve->maps = process ? process->maps : 0;
-	for (map_list i = sieve->maps; i; i = tasks->maps.maps[i].older) {
-		const struct map *map = &tasks->maps.maps[i];
-
-		mark_regions(sieve, map->start, map->length);
-		code_end = max(code_end, map->start + map->length);
-	}
-	sieve->code_mask = arch_code_mask(sieve->abi, code_end - 1);
+	for (map_list i = sieve->maps; i; i = tasks->maps.maps[i].older)
+		mark_regions(sieve, tasks->maps.maps[i].start, tasks->maps.maps[i].length);
+	sieve->code_mask = arch_code_mask(sieve->abi, maps_last_address(&tasks->maps, sieve->maps));
 	if (sample->stack_register) {
 		sieve->stack_start = sample->user_regs.at[sample->stack_register - 1] - STACK_BELOW;
 		sieve->stack_size = STACK_BELOW + sample->stack.size + STACK_ABOVE;

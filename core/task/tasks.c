@@ -43,6 +43,7 @@ static struct task *task_renew(struct tasks *tasks, u32 pid, u32 tid)
 	struct task *task = task_find(tasks, tid), *ways = ways_of(tasks, tid);
 
 	if (!task) {
+		tasks->nr_evictions++;
 		task = ways;
 		for (struct task *other = ways + 1; other < ways + TASK_WAYS; other++)
 			if (staleness(tasks, other) > staleness(tasks, task))
@@ -81,6 +82,7 @@ void tasks_doubt(struct tasks *tasks, u64 now)
 /* Drops the lists of ever fresher processes, until there is room. */
 static void make_room_for_maps(struct tasks *tasks)
 {
+	tasks->nr_evictions++;
 	for (u32 limit = UINT32_MAX;; limit /= 2) {
 		bool dropped = limit == UINT32_MAX;
 

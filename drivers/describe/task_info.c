@@ -51,7 +51,7 @@ static bool describe_name(struct recorder *recorder, u32 pid, u32 tid)
 	return task->comm[0];
 }
 
-/* With @for_table the table must have them too, even if the segment already does. */
+/* With @for_table, for scrubbing, the table must have them too, even if the segment does. */
 static bool describe_mappings(struct mapper *mapper, bool for_table)
 {
 	struct recorder *recorder = mapper->recorder;
@@ -65,8 +65,12 @@ static bool describe_mappings(struct mapper *mapper, bool for_table)
 	if (described_has(described, SUBJECT_NO_MAPPINGS, pid))
 		return false;
 	if ((!process->has_maps || process->doubtful) &&
-	    scan_mappings(tasks, recorder, pid, mapper->tid))
-		return true;
+	    scan_mappings(tasks, recorder, pid, mapper->tid)) {
+		bool is_too_large = for_table && !task_get(tasks, pid, pid)->has_maps;
+
+		described_set(described, SUBJECT_NO_MAPPINGS, pid, is_too_large);
+		return !is_too_large;
+	}
 	described_add(described, process->has_maps ? SUBJECT_MAPPINGS : SUBJECT_NO_MAPPINGS, pid);
 	if (process->has_maps)
 		maps_each(&tasks->maps, process->maps, repeat_mapping, mapper);
@@ -89,6 +93,7 @@ static bool describe_used_mappings(struct mapper *mapper, const struct sample *s
 {
 	struct tasks *tasks = mapper->recorder->loop->tasks;
 	const struct task *process = task_get(tasks, mapper->pid, mapper->pid);
+	struct words chain = chain_user_part(sample->chain);
 
 	if (!process->has_maps && !scan_mappings(tasks, NULL, mapper->pid, mapper->tid))
 		return false;
@@ -96,23 +101,20 @@ static bool describe_used_mappings(struct mapper *mapper, const struct sample *s
 	/* A call chain may come with the link register. */
 	if (IS_ENABLED(CONFIG_DWARF) && sample->user_regs.nr)
 		describe_mapping_at(mapper, process->maps, *sample->user_regs.at);
-	for (u32 i = sample->chain.nr; i-- && sample->chain.at[i] < PERF_CONTEXT_MAX;)
-		describe_mapping_at(mapper, process->maps, sample->chain.at[i]);
+	for (u32 i = 0; i < chain.nr; i++)
+		describe_mapping_at(mapper, process->maps, chain.at[i]);
 	return true;
 }
 
 static bool has_user_address(const struct record *record)
 {
-	const struct sample *sample = &record->sample;
-	struct words chain = sample->chain;
+	return (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER ||
+	       record->sample.user_abi || chain_user_part(record->sample.chain).nr;
+}
 
-	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER ||
-	    sample->user_abi)
-		return true;
-	for (u32 i = chain.nr; i--;)
-		if (chain.at[i] >= PERF_CONTEXT_MAX)
-			return chain.at[i] == PERF_CONTEXT_USER && i + 1 < chain.nr;
-	return false;
+static bool is_scrubbed(const struct sample *sample)
+{
+	return sample->stack_size || (IS_ENABLED(CONFIG_SCRUB_CHAINS) && sample->chain.nr);
 }
 
 static bool describe_sample(struct recorder *recorder, const struct record *record)
@@ -129,7 +131,7 @@ static bool describe_sample(struct recorder *recorder, const struct record *reco
 	is_known = describe_name(recorder, sample->pid, sample->tid);
 	if (in_user)
 		is_known &= is_sparse ? describe_used_mappings(&mapper, sample) :
-					describe_mappings(&mapper, sample->stack_size);
+					describe_mappings(&mapper, is_scrubbed(sample));
 	if (!is_known)
 		recorder_count_loss(recorder, LOSS_NAMES, 1);
 	if (!is_known || sample_has(record, PERF_SAMPLE_STACK_USER))

@@ -84,7 +84,7 @@ void profile_event_learn(struct profile_event *event, const struct session *sess
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN && !attr->exclude_callchain_user &&
 	    attr->sample_max_stack != 1 &&
 	    !(attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
-		event->bare_depth = 1 + unwind_adds_lr(session_kernel(session), attr);
+		event->bare_depth = 1 + event_adds_lr(session_kernel(session), attr);
 }
 
 static struct profile_event *event_for(struct profile *profile, const struct session *session,

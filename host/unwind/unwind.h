@@ -31,10 +31,3 @@ const struct stack *unwind_stopped(const struct space *space, const struct arch_
 
 /* Whether threads start in or near the function of @frame, so that a stack with it is whole. */
 bool unwind_is_entry(const struct frame *frame);
-
-/* Whether the samples of @attr have the link register only to complete their call chains. */
-static inline bool unwind_adds_lr(const struct arch_abi *kernel, const struct perf_event_attr *attr)
-{
-	return kernel && kernel->chains_lack_lr && attr->sample_type & PERF_SAMPLE_CALLCHAIN &&
-	       attr->sample_regs_user == BIT(kernel->lr);
-}

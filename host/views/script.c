@@ -113,7 +113,7 @@ static int print_occurrence(void *context, const struct occurrence *occurrence)
 	/* Registers that were sampled to unwind with, or as a probe's arguments, are noise. */
 	if (fields & PERF_SAMPLE_STACK_USER || has_payload)
 		fields &= ~(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR);
-	if (unwind_adds_lr(session_kernel(script->session), &occurrence->event->attr))
+	if (event_adds_lr(session_kernel(script->session), &occurrence->event->attr))
 		fields &= ~PERF_SAMPLE_REGS_USER;
 	sample_describe(script->session, occurrence->record, fields & ~SAMPLE_BASICS, line);
 	if (has_stack)

@@ -1,11 +1,11 @@
-"""Callers that are neither in a sample's call chain nor in a copy of the stack."""
+"""Call chains: words in them that are no callers, and callers that come by other ways."""
 
 import struct
 
 import pytest
 
 import synthetic as s
-from recordings import share, stacks
+from recordings import info, record_bytes, share, stacks
 from rig import build
 from rig.process import run
 
@@ -48,6 +48,30 @@ def imported(host, path, program, records, fields=0, branches=0):
         s.record(3, 0, struct.pack("<II8s", PID, PID, b"app")),
         s.record(1, s.USER_MODE, s.padded(mapping)), *records]))
     return path
+
+
+@pytest.mark.guests("x86_64", "i386", "arm64", "arm", "riscv64")
+def test_a_word_that_is_no_caller_stays_on_the_device(guest, host):
+    def sampled(mote):
+        guest.run(f"{mote} record -g -e cpu-clock:u -F 499 -o - {guest.program('false_caller')} "
+                  "300 >/tmp/chains")
+        return guest.get("/tmp/chains")
+
+    scrubbed, as_it_came = sampled("mote"), sampled(guest.mote("tiny"))
+    assert b"ADGJ" in record_bytes(host, as_it_came) and b"ADGJ" not in record_bytes(host, scrubbed)
+    for ring in scrubbed, as_it_came:
+        assert share(stacks(host, ring, "--sysroot", guest.sysroot), "main;middle;leaf") > 0.5
+
+
+@pytest.mark.parametrize("mode", ["fp", "dwarf"])
+def test_a_process_too_large_for_the_table_is_read_once_and_counted(mote, host, tmp_path, mode):
+    ring = tmp_path / "ring"
+    mote("record", "-e", "cpu-clock:u", "-F", 499, "--call-graph", mode, "-m", "8M", "-o", ring,
+         build.program("many_maps"), 20000, 0, 300)
+    facts, weights = info(host, ring), stacks(host, ring)
+    assert share(weights, "burn") > 0.5 > share(weights, "main;burn")
+    assert facts["unnamed"] > 50 and not facts["wrapped"] and not facts["lost"]
+    assert host("dump", ring).stdout.count("MMAP2") < 10 * 20000
 
 
 @pytest.mark.parametrize("has_index", [False, True])

@@ -6,9 +6,8 @@ import shlex
 import pytest
 
 from crashing import RING, SHIPPED, crash, crashes, daemon, functions, install
-from recordings import each_record, info, record_bytes
+from recordings import info, record_bytes
 
-SAMPLE = bytes([9, 0, 0, 0])
 BELOW = "middle outer main"
 # How each dies, its signal, and its innermost frames.
 DEATHS = [("segv", "SIGSEGV", f"poke {BELOW}"),
@@ -46,9 +45,7 @@ def check_deaths(guest, host, mote="mote", compat=False):
     shown = host(*shlex.split(found[0]["next"])[1:]).stdout
     assert shown.count("crash: ") == 1 and "SIGSEGV at 0x120 (code 1: nothing is mapped" in shown
     assert re.search(r" sp [0-9a-f]{8}(?s:.*) poke\+0x(?s:.*) main\+0x", shown)
-    # The profile's call chains are the kernel's, and may hold any word: see docs/crashes.md.
-    assert not [record for record in each_record(record_bytes(host, ring))
-                if b"ADGJ" in record and not record.startswith(SAMPLE)]
+    assert b"ADGJ" not in record_bytes(host, ring)
     return ring
 
 

@@ -10,6 +10,7 @@
 #include "core/event/event.h"
 #include "core/lib/byte_order.h"
 #include "core/task/scrub.h"
+#include "core/task/scrub_chain.h"
 #include "tests/unit/support/random_record.h"
 
 #define PID	 7
@@ -97,10 +98,57 @@ static void tasks_of_either_width_keep_only_their_pointers(void **state)
 	}
 }
 
+static bool follows_code(u64 word)
+{
+	for (size_t i = 1; i < ARRAY_SIZE(ranges); i++)
+		if (word - 1 - ranges[i].start < ranges[i].size)
+			return true;
+	return false;
+}
+
+static void check_chain(u64 seed, u32 length)
+{
+	enum { HEAD = 4 };
+	struct task table[TASK_WAYS] = { 0 };
+	struct map maps[1 + NR_MAPS] = { 0 };
+	struct mapped_file files[2] = { 0 };
+	struct tasks tasks = { table, TASK_WAYS, { maps, files, ARRAY_SIZE(maps), 2 } };
+	u64 chain[NR_WORDS] = { PERF_CONTEXT_KERNEL, -MIB, PERF_CONTEXT_USER, seed };
+	u64 expected[NR_WORDS];
+	struct record record = { .sample = { .pid = PID, .chain = { chain, length } } };
+	struct scrubbed_chain copy;
+	u32 count = min(length, HEAD);
+
+	ranges[0] = (struct range){ PERF_CONTEXT_USER, 1 };
+	map_code(&tasks, &seed, MIB);
+	memcpy(expected, chain, sizeof(chain));
+	for (u32 i = HEAD; i < length; i++) {
+		chain[i] = pick_word(&seed);
+		if (follows_code(chain[i]) && count < SCRUBBED_CHAIN_MAX)
+			expected[count++] = chain[i];
+	}
+	for (int turn = 0; turn < 2; turn++) {
+		scrub_chain(&copy, &tasks, &record);
+		assert_int_equal(record.sample.chain.nr, count);
+		assert_memory_equal(record.sample.chain.at, expected, count * sizeof(u64));
+	}
+
+	record.sample.pid++;
+	scrub_chain(&copy, &tasks, &record);
+	assert_int_equal(record.sample.chain.nr, min(length, HEAD));
+}
+
+static void a_chain_keeps_the_callers_that_are_in_code(void **state)
+{
+	for (u64 seed = 1; seed <= 400; seed++)
+		check_chain(seed, seed % 8 ? 1 + seed % 23 : NR_WORDS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(tasks_of_either_width_keep_only_their_pointers),
+		cmocka_unit_test(a_chain_keeps_the_callers_that_are_in_code),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
