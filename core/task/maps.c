@@ -119,24 +119,25 @@ void maps_mark(struct maps *maps, map_list list)
 	}
 }
 
+/* It writes to no entry that was never used, as that would make its page resident. */
 bool maps_sweep(struct maps *maps)
 {
 	unsigned int free_maps = 0, free_files = 0;
 
 	for (struct map *map = maps->maps + 1; map < maps->maps + maps->max_maps; map++) {
-		if (!map->marked) {
+		free_maps += !map->marked;
+		if (map->marked)
+			map->marked = false;
+		else if (map->file)
 			map->file = 0;
-			free_maps++;
-		}
-		map->marked = false;
 	}
 	for (struct mapped_file *file = maps->files + 1; file < maps->files + maps->max_files;
 	     file++) {
-		if (!file->marked) {
+		free_files += !file->marked;
+		if (file->marked)
+			file->marked = false;
+		else if (file->hash)
 			file->hash = 0;
-			free_files++;
-		}
-		file->marked = false;
 	}
 	maps->next_map = 1;
 	return free_maps > maps->max_maps / FAIR_SHARE && free_files > maps->max_files / FAIR_SHARE;

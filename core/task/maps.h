@@ -4,7 +4,7 @@
  *
  * A process holds the index of a list, newest mapping first. Lists never change, they only grow at
  * the head: so a fork shares its parent's at no cost, and a newer mapping hides an older one at the
- * same address. Nothing is freed singly. When a table is full, the owner marks the lists that it
+ * same address. Nothing is freed singly. Now and then the owner marks the lists that it
  * still wants and sweeps away the rest.
  */
 #pragma once

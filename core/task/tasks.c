@@ -7,6 +7,12 @@
 
 /* Reading /proc after every loss would feed the storm that caused it. */
 #define DOUBT_INTERVAL NSEC_PER_SEC
+/* In a task's staleness. */
+#define HAS_EXITED (1U << 31)
+/* After so many lookups in the table, no record of a process that has exited is still to come. */
+#define LONG_UNUSED 2048
+/* Sweeping after so many new mappings keeps the far pages of their table out of RSS. */
+#define SWEEP_INTERVAL 512
 
 static struct task *ways_of(struct tasks *tasks, u32 tid)
 {
@@ -35,7 +41,7 @@ static u32 staleness(struct tasks *tasks, const struct task *task)
 
 	if (!task->tid)
 		return UINT32_MAX;
-	return task->exited && age > TASK_WAYS ? age | 1U << 31 : age;
+	return task->exited && age > TASK_WAYS ? age | HAS_EXITED : age;
 }
 
 static struct task *task_renew(struct tasks *tasks, u32 pid, u32 tid)
@@ -79,25 +85,36 @@ void tasks_doubt(struct tasks *tasks, u64 now)
 			task->doubtful = true;
 }
 
+/* Returns whether any process was that stale. */
+static bool drop_maps(struct tasks *tasks, u32 limit)
+{
+	bool dropped = false;
+
+	tasks->nr_evictions++;
+	for_each_task(task, tasks) {
+		if (task->maps && staleness(tasks, task) >= limit) {
+			task->maps = 0;
+			task->has_maps = false;
+			dropped = true;
+		}
+	}
+	return dropped;
+}
+
+static bool sweep_maps(struct tasks *tasks)
+{
+	for_each_task(task, tasks)
+		maps_mark(&tasks->maps, task->maps);
+	return maps_sweep(&tasks->maps);
+}
+
 /* Drops the lists of ever fresher processes, until there is room. */
 static void make_room_for_maps(struct tasks *tasks)
 {
-	tasks->nr_evictions++;
 	for (u32 limit = UINT32_MAX;; limit /= 2) {
-		bool dropped = limit == UINT32_MAX;
+		bool is_worth_sweeping = drop_maps(tasks, limit) || limit == UINT32_MAX || !limit;
 
-		for_each_task(task, tasks) {
-			if (task->maps && staleness(tasks, task) >= limit) {
-				task->maps = 0;
-				task->has_maps = false;
-				dropped = true;
-			}
-		}
-		if (!dropped && limit)
-			continue;
-		for_each_task(task, tasks)
-			maps_mark(&tasks->maps, task->maps);
-		if (maps_sweep(&tasks->maps) || !limit)
+		if (is_worth_sweeping && (sweep_maps(tasks) || !limit))
 			return;
 	}
 }
@@ -116,6 +133,10 @@ static void observe_mmap(struct tasks *tasks, const struct record *record, size_
 	if (!process)
 		return;
 	process->doubtful |= strlen(path) >= MAP_PATH_SIZE;
+	if (++tasks->nr_mapped % SWEEP_INTERVAL == 0) {
+		drop_maps(tasks, HAS_EXITED | LONG_UNUSED);
+		sweep_maps(tasks);
+	}
 	while (process->has_maps) {
 		map_list list = maps_add(&tasks->maps, process->maps, &body, path, has_build_id);
 

@@ -32,6 +32,7 @@ struct tasks {
 	u32 size;
 	struct maps maps;
 	u32 clock;
+	u32 nr_mapped;
 	u32 nr_evictions; /* changes when it forgets a task, or its mappings, to make room */
 	bool saw_loss; /* side-band records may be missing */
 	u32 nr_doubts; /* when it changes, what was repeated from the table may be wrong */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include <cmocka.h>
 
@@ -128,11 +129,39 @@ static void churn_evicts_others_before_a_busy_task(void **state)
 	}
 }
 
+/* The tables are read-only past the part that such a load needs. */
+static void short_lived_processes_leave_the_far_pages_alone(void **state)
+{
+	static struct task table[256 * TASK_WAYS];
+	const size_t size = 256 * KIB, needed = 64 * KIB;
+	u8 *pages = mmap(NULL, 2 * size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	assert_int_equal(mprotect(pages, needed, PROT_READ | PROT_WRITE), 0);
+	assert_int_equal(mprotect(pages + size, needed, PROT_READ | PROT_WRITE), 0);
+	tasks = (struct tasks){ table, ARRAY_SIZE(table) };
+	tasks.maps = (struct maps){ (void *)pages, (void *)(pages + size),
+				    size / sizeof(struct map), size / sizeof(struct mapped_file) };
+	do_exec(1, 1);
+	do_mmap(1, 0, 1);
+	for (u32 i = 0; i < 20000; i++) {
+		u32 pid = 2 + i % (PIDS - 2);
+
+		do_task(PERF_RECORD_FORK, pid, 1);
+		do_exec(pid, 2);
+		for (unsigned int slot = 0; slot < SLOTS; slot++)
+			do_mmap(pid, slot, 1 + i % 50 + slot);
+		do_task(PERF_RECORD_EXIT, pid, 1);
+		assert_true(check(pid) && check(1));
+	}
+	munmap(pages, 2 * size);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(an_exited_child_keeps_what_it_had, make_table),
 		cmocka_unit_test_setup(churn_evicts_others_before_a_busy_task, make_table),
+		cmocka_unit_test(short_lived_processes_leave_the_far_pages_alone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
