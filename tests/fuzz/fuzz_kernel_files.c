@@ -26,6 +26,9 @@
 #include "drivers/vitals/vitals_reader.h"
 #include "os/stderr.h"
 
+/* To forget the mount point of the input before. */
+#include "drivers/kernel/sysfs/cgroup.c" /* NOLINT(bugprone-suspicious-include) */
+
 #define KERNEL_CPUS_MAX 8192
 /* Every folder is this one. It has a process, a thermal zone and a file of pstore. */
 #define FOLDER "tests/fuzz/entries"
@@ -167,6 +170,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	abstract_each(check_socket, NULL, "mote", SPARE_SEPARATOR);
 	app_thread(7, 1, ++thread);
 	build_id_of_notes(file_open(O_RDONLY, "/sys/kernel/notes"), &id);
+	mount_point[0] = '\0';
+	find_mount();
 	core_pattern_adds_pid();
 	mtd_check_unused("flash", 1);
 	proc_pid_of(7);
