@@ -1,4 +1,4 @@
-"""Instructions per sample in parse, encode and checksum, over the same records on each processor.
+"""Instructions per sample from the parser to the checksum, over the same records on each processor.
 
 replay.c is linked against the very objects of each board's mote.
 """
@@ -31,10 +31,13 @@ def _capture(folder):
     """Files of decoded records, by title."""
     streams = {}
     for suffix, name in ("", "mixed"), (" of unseen", "unseen"):
-        for title, options in (("no stacks", ""), ("-g", "-g"),
-                               ("dwarf", "-F 250 --call-graph dwarf")):
+        # A tiny build leaves the chains as the kernel gave them, for the replay to scrub.
+        for title, profile, options in (
+                ("no stacks", "defconfig", "--no-symbols"), ("-g", "tiny", "-g"),
+                ("dwarf", "defconfig", "--no-symbols -F 250 --call-graph dwarf")):
+            mote = build.mote(profile=profile)
             streams[title + suffix] = Native(folder).run(
-                f"mote record --no-symbols -e cpu-clock {options} -o - {WORKLOADS[name]}").data
+                f"{mote} record -e cpu-clock {options} -o - {WORKLOADS[name]}").data
     with emulated(folder) as guest:
         command = workload(guest, "processes", 4)
         for title, events in EVENTS.items():

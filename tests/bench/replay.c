@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Takes the samples of a recording through the device's parser, coder and checksum, so that their
- * instructions can be counted. Those of a run with 0 are the overhead, and with 2 it writes fast
- * runs.
+ * Takes the samples of a recording through the device's parser, scrubbing of call chains, coder
+ * and checksum, so that their instructions can be counted. Those of a run with 0 are the overhead,
+ * and with 2 it writes fast runs.
  *
  * usage: replay RECORDS 0|1|2	RECORDS is the decoded records, back to back
  */
@@ -14,6 +14,7 @@
 #include "core/block/block.h"
 #include "core/codec/codec.h"
 #include "core/record/note.h"
+#include "core/task/scrub_chain.h"
 #include "core/tracepoint/tracepoint.h"
 
 /* Of x86-64, where the records are from: 1 + the place of sp. */
@@ -25,6 +26,12 @@
 static u64 input[64 * MIB / sizeof(u64)];
 static struct layout layouts[EVENTS_MAX];
 static struct tracepoint tracepoints[EVENTS_MAX];
+static struct task task_table[CONFIG_MAX_TASKS];
+static struct map maps[CONFIG_MAX_MAPS];
+static struct mapped_file files[CONFIG_MAX_FILES];
+static struct tasks tasks = { task_table,
+			      ARRAY_SIZE(task_table),
+			      { maps, files, ARRAY_SIZE(maps), ARRAY_SIZE(files) } };
 static size_t nr_bytes;
 static bool fast;
 
@@ -52,6 +59,7 @@ static void learn(const struct perf_event_header *header)
 
 	sideband_build(&record, header->type, header->misc, 0, header + 1,
 		       header->size - sizeof(*header) - sizeof(u64));
+	tasks_observe(&tasks, &record);
 	note = note_of(&record, &size);
 	if (note && record.type == NOTE_EVENT && note->a < EVENTS_MAX &&
 	    !layouts[note->a].sample_type)
@@ -75,6 +83,7 @@ static void seal(void *unused, unsigned int flags, const void *payload, size_t s
 /* The events of one recording here are laid out alike, and a payload starts with its type. */
 static void code(struct codec *codec, const struct perf_event_header *header)
 {
+	static struct scrubbed_chain scrubbed;
 	struct record record;
 
 	record_parse(&record, header, layouts);
@@ -86,6 +95,8 @@ static void code(struct codec *codec, const struct perf_event_header *header)
 	}
 	record.sample.stack.size = min(record.sample.stack.size, record.sample.stack_used);
 	record.sample.stack_register = STACK_REGISTER;
+	if (record.sample.chain.nr)
+		scrub_chain(&scrubbed, &tasks, &record);
 	(fast ? encoder_put_fast : encoder_put)(codec, &record);
 }
 
@@ -107,7 +118,7 @@ int main(int argc, char **argv)
 		const struct perf_event_header *header = (const void *)&input[at];
 
 		at += header->size / sizeof(u64);
-		if (header->type >= NOTE_EVENT)
+		if (header->type != PERF_RECORD_SAMPLE)
 			learn(header);
 		if (header->type != PERF_RECORD_SAMPLE || !coding)
 			continue;
