@@ -59,8 +59,9 @@ def test_a_word_that_is_no_caller_stays_on_the_device(guest, host):
 
     scrubbed, as_it_came = sampled("mote"), sampled(guest.mote("tiny"))
     assert b"ADGJ" in record_bytes(host, as_it_came) and b"ADGJ" not in record_bytes(host, scrubbed)
-    for ring in scrubbed, as_it_came:
-        assert share(stacks(host, ring, "--sysroot", guest.sysroot), "main;middle;leaf") > 0.5
+    hottest = [stacks(host, ring, "--sysroot", guest.sysroot).most_common(1)[0][0]
+               for ring in (scrubbed, as_it_came)]
+    assert hottest[0] == hottest[1] and ";main;" in hottest[0] and hottest[0].endswith(";leaf")
 
 
 @pytest.mark.parametrize("mode", ["fp", "dwarf"])

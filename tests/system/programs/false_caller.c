@@ -12,18 +12,24 @@
 
 #define FRAME static __attribute__((noinline, used))
 
+#if defined(__aarch64__)
+#define LR "x30"
+#elif defined(__arm__)
+#define LR "lr"
+#endif
+
 static unsigned long secret;
 
 FRAME void leaf(long ms)
 {
 	while (burnt_ms() < ms) {
-#if defined(__aarch64__) || defined(__arm__)
+#ifdef LR
 		unsigned long left = 200000;
 
-		__asm__ volatile("mov lr, %1; 1: subs %0, %0, #1; bne 1b"
+		__asm__ volatile("mov " LR ", %1; 1: subs %0, %0, #1; bne 1b"
 				 : "+&r"(left)
 				 : "r"(secret)
-				 : "lr", "cc");
+				 : LR, "cc");
 #else
 		for (volatile int i = 0; i < 200000; i++)
 			continue;
@@ -43,6 +49,7 @@ FRAME void middle(long ms)
 	*saved = secret;
 	leaf(ms);
 	*saved = caller;
+	__asm__ volatile("" : : : "memory");
 }
 
 FRAME void outer(long ms)
