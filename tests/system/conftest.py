@@ -165,7 +165,10 @@ def tool():
 @pytest.fixture(scope="module")
 def browser(tool):
     options = webdriver.ChromeOptions()
-    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "window-size=1280,720",
+    # Chromium refuses to run as root with its sandbox.
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    for flag in ("headless", "disable-dev-shm-usage", "window-size=1280,720",
                  "disable-background-networking", "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE "
                  "localhost, EXCLUDE 127.0.0.1"):
         options.add_argument(f"--{flag}")
