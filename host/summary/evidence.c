@@ -125,7 +125,7 @@ static int read_recording(struct gathering *gathering, unsigned int index, struc
 	for (u32 i = first_reading; i < readings->len && !session_is_dated(session); i++)
 		g_array_index(readings, struct reading_time, i).date = 0;
 	evidence->has_samples[index] = session->totals.samples;
-	evidence->has_waits[index] = session_has_waits(session);
+	evidence->has_waits[index] = session_has_waits(session) || session_has_switches(session);
 	evidence->lost += session->totals.lost;
 	evidence->gaps += session->totals.gaps;
 	evidence->damaged_bytes += session->totals.damaged_bytes;

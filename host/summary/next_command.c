@@ -133,3 +133,13 @@ const char *next_why(struct findings *findings, const char *span, u32 incident)
 	g_string_printf(words, "why --span %s --incident %u", quoted, incident);
 	return next_with_symbols(findings, words);
 }
+
+const char *next_why_task(struct findings *findings, u32 tid, struct moment end, u64 lasted)
+{
+	g_autoptr(GString) words = g_string_new(NULL);
+
+	g_string_printf(words, "why --tid %u --recording %u --time %s,%s", tid, end.recording,
+			as_seconds(end.time - min(lasted, end.time), true).text,
+			as_seconds(end.time, true).text);
+	return next_with_symbols(findings, words);
+}

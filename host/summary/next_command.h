@@ -21,3 +21,5 @@ const char *next_profile(struct findings *findings, struct moment first, struct 
 const char *next_crash(struct findings *findings, u32 recording, u32 pid);
 /* Why an incident's span of this printable name was late, with those places too. */
 const char *next_why(struct findings *findings, const char *span, u32 incident);
+/* Likewise, what held up a thread in the time that @lasted until @end. */
+const char *next_why_task(struct findings *findings, u32 tid, struct moment end, u64 lasted);

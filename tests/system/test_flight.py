@@ -1,6 +1,7 @@
 """Triggers and starting ahead of init, as docs/flight-recorder.md describes them."""
 
 import re
+import shlex
 
 import pytest
 
@@ -36,6 +37,11 @@ def test_one_stall_in_a_minute_is_caught_with_its_culprit(boot, host):
     assert 44 < float(re.search(r"wakeup:control took ([\d.]+) ms", window)[1]) < 57
     weights = stacks(host, ring, "--sysroot", guest.sysroot, "--event", "cpu-clock")
     assert 1.2 / 0.055 < 1 / share(weights, "culprit;", "hold_the_cpu") < 2.5 / 0.04
+
+    [finding] = host("summary", "--json", "--sysroot", guest.sysroot, ring).json()["findings"]
+    why = host(*shlex.split(finding["next"])[1:], "--json").json()
+    assert (why["task"], why["causes"][0]["kind"]) == ("control", "runnable")
+    assert why["causes"][0]["by"]["task"] == "culprit" and 44e6 < why["time_ns"] < 57e6
 
 
 @pytest.mark.guests("x86_64", "arm")

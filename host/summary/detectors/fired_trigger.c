@@ -25,15 +25,44 @@ static char *late_span(const struct incident *incident)
 	return scan_literal(&name, "span:") && end ? g_strndup(name, end - name) : NULL;
 }
 
-/* A span leads to what its task was doing, if the incident has the detail for that. */
+/* From "wakeup:NAME took 120.500 ms (task 7)", as every trigger that times a task has it. */
+static bool read_delay(const struct incident *incident, u64 *tid, u64 *lasted)
+{
+	const char *at = g_strrstr(incident->reason, " took ");
+	u64 milliseconds, microseconds;
+
+	if (!at || g_str_has_prefix(incident->kind, "log:") || !scan_literal(&at, " took ") ||
+	    !scan_number(&at, 10, &milliseconds) || !scan_literal(&at, ".") ||
+	    !scan_number(&at, 10, &microseconds) || !scan_literal(&at, " ms (task ") ||
+	    !scan_number(&at, 10, tid))
+		return false;
+	*lasted = milliseconds * NSEC_PER_MSEC + microseconds * NSEC_PER_USEC;
+	return *tid;
+}
+
+static struct moment first_firing(const struct chronicle *chronicle,
+				  const struct incident *incident)
+{
+	return (struct moment){ chronicle->input->recordings[incident->recording].number,
+				incident->time,
+				chronicle->chapters[incident->recording].is_dated ? incident->date :
+										    0 };
+}
+
+/* A delay leads to what its task was doing, if the incident has the detail for that. */
 static const char *next_of(struct findings *findings, const struct incident *incident, u32 number)
 {
 	const struct evidence *evidence = findings->evidence;
 	const char *view = evidence->has_samples[incident->recording] ? "report" : "script";
+	bool has_waits = incident->has_detail && evidence->has_waits[incident->recording];
 	g_autofree char *span = late_span(incident);
+	u64 tid, lasted;
 
-	if (span && incident->has_detail && evidence->has_waits[incident->recording])
+	if (has_waits && span)
 		return next_why(findings, span, number);
+	if (has_waits && read_delay(incident, &tid, &lasted))
+		return next_why_task(findings, tid, first_firing(&evidence->chronicle, incident),
+				     lasted);
 	return next_command(findings, findings_printf(findings, "%s --incident %u",
 						      span ? "report --spans" : view, number));
 }
@@ -58,10 +87,7 @@ static void fired_trigger(struct findings *findings, struct evidence *evidence)
 				.text = findings_printf(findings, "a trigger fired: %s",
 							incident->reason),
 				.next = next_of(findings, incident, number),
-				.first = { recordings[incident->recording].number, incident->time,
-					   chronicle->chapters[incident->recording].is_dated ?
-						   incident->date :
-						   0 },
+				.first = first_firing(chronicle, incident),
 				.last = { recordings[incident->last_recording].number,
 					  incident->last_time,
 					  chronicle->chapters[incident->last_recording].is_dated ?
