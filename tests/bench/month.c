@@ -46,8 +46,13 @@ int __real_poll(struct pollfd *polls, nfds_t count, int milliseconds);
 
 int __wrap_poll(struct pollfd *polls, nfds_t count, int milliseconds)
 {
+	struct window *window = &recording.tiers.window;
+
 	if (polls != pipeline.loop.polls)
 		return __real_poll(polls, count, milliseconds);
+	/* An incident is open until it has its kernel names, and hours would pass meanwhile. */
+	if (window->state == WINDOW_CLOSING && window->lookups)
+		window->lookups->is_done(window->lookups, window->ticket, true);
 	now += min(max(milliseconds, 1) * NSEC_PER_MSEC, max(vitals_at, now + 1) - now);
 	return __real_poll(polls, count, 0);
 }
