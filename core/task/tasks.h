@@ -34,8 +34,8 @@ struct tasks {
 	u32 clock;
 	u32 nr_mapped;
 	u32 nr_evictions; /* changes when it forgets a task, or its mappings, to make room */
-	bool saw_loss; /* side-band records may be missing */
-	u32 nr_doubts; /* when it changes, what was repeated from the table may be wrong */
+	bool saw_loss;	  /* side-band records may be missing */
+	u32 nr_doubts;	  /* when it changes, what was repeated from the table may be wrong */
 	u64 doubt_at;
 };
 

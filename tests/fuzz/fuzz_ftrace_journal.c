@@ -32,8 +32,8 @@ static void save_and_restore(struct journal *journal, const char *text)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	g_autofree char *text =
-		g_strndup(size ? (const char *)data : "", min(size, SETTING_VALUE_MAX / 2 - 8));
+	g_autofree char *text = g_strndup(size ? (const char *)data : "",
+					  min(size, SETTING_VALUE_MAX / 2 - 8));
 	struct journal journal = { .fd = memfd_create("journal", 0) };
 
 	messages.fd = -1;

@@ -108,7 +108,9 @@ static bool follows_code(u64 word)
 
 static void check_chain(u64 seed, u32 length)
 {
-	enum { HEAD = 4 };
+	enum {
+		HEAD = 4
+	};
 	struct task table[TASK_WAYS] = { 0 };
 	struct map maps[1 + NR_MAPS] = { 0 };
 	struct mapped_file files[2] = { 0 };
