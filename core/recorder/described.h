@@ -16,7 +16,8 @@ enum subject {
 	SUBJECT_TASK_NAME,   /* its tid */
 	SUBJECT_NO_NAME,     /* its tid: neither the table nor /proc had one */
 	SUBJECT_MAPPINGS,    /* the pid */
-	SUBJECT_NO_MAPPINGS, /* the pid: /proc had none to give, or more than the table holds */
+	SUBJECT_NO_MAPPINGS, /* the pid: /proc had none to give */
+	SUBJECT_REFILL,	     /* the pid: they were read again, for the task table alone */
 	SUBJECT_MAPPING,     /* a hash of one mapping and its pid */
 	SUBJECT_KERNEL_MAP,  /* a hash of the range of the kernel or a module */
 	SUBJECT_FUNCTION,    /* the low half of a kernel function's address */

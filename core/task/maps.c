@@ -47,26 +47,43 @@ static u16 intern_file(struct maps *maps, const union file_id *id, const char *p
 	return vacant;
 }
 
+/* A JIT makes the same pages executable again and again. */
+static bool adds_nothing(const struct maps *maps, map_list list, const struct map *added)
+{
+	for (const struct map *map; list; list = map->older) {
+		map = &maps->maps[list];
+		if (added->start - map->start < map->length)
+			return added->start + added->length <= map->start + map->length &&
+			       added->start - added->offset == map->start - map->offset &&
+			       added->file == map->file;
+		if (map->start - added->start < added->length)
+			break;
+	}
+	return false;
+}
+
 map_list maps_add(struct maps *maps, map_list list, const struct mmap2_body *body, const char *path,
 		  bool has_build_id)
 {
-	u16 file = intern_file(maps, &body->file, *path ? path : "//anon", has_build_id);
-	u16 index = max(maps->next_map, 1);
-
-	while (index < maps->max_maps && maps->maps[index].file)
-		index++;
-	maps->next_map = index;
-	if (!file || index == maps->max_maps)
-		return 0;
-	maps->maps[index] = (struct map){
+	const struct map map = {
 		.start = body->start,
 		.length = body->length,
 		.offset = body->offset,
 		.older = list,
-		.file = file,
+		.file = intern_file(maps, &body->file, *path ? path : "//anon", has_build_id),
 		.prot = body->prot,
 		.flags = body->flags,
 	};
+	u16 index = max(maps->next_map, 1);
+
+	if (adds_nothing(maps, list, &map))
+		return list;
+	while (index < maps->max_maps && maps->maps[index].file)
+		index++;
+	maps->next_map = index;
+	if (!map.file || index == maps->max_maps)
+		return 0;
+	maps->maps[index] = map;
 	return index;
 }
 

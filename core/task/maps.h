@@ -40,7 +40,7 @@ struct maps {
 	u16 next_map; /* none before it is free */
 };
 
-/* Returns @list with a new head, or 0 if a table is full. */
+/* Returns @list, with a new head unless it has that mapping already; or 0 if a table is full. */
 map_list maps_add(struct maps *maps, map_list list, const struct mmap2_body *body, const char *path,
 		  bool has_build_id);
 /* The newest mapping in @list that holds @address, or NULL. */

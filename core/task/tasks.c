@@ -108,6 +108,16 @@ static bool sweep_maps(struct tasks *tasks)
 	return maps_sweep(&tasks->maps);
 }
 
+static void sweep_exited(struct tasks *tasks)
+{
+	/* A leader that has exited is in use as long as one of its threads lives. */
+	for_each_task(task, tasks)
+		if (task->tid != task->pid && !task->exited)
+			task_find(tasks, task->pid);
+	drop_maps(tasks, HAS_EXITED | LONG_UNUSED);
+	sweep_maps(tasks);
+}
+
 /* Drops the lists of ever fresher processes, until there is room. */
 static void make_room_for_maps(struct tasks *tasks)
 {
@@ -133,10 +143,8 @@ static void observe_mmap(struct tasks *tasks, const struct record *record, size_
 	if (!process)
 		return;
 	process->doubtful |= strlen(path) >= MAP_PATH_SIZE;
-	if (++tasks->nr_mapped % SWEEP_INTERVAL == 0) {
-		drop_maps(tasks, HAS_EXITED | LONG_UNUSED);
-		sweep_maps(tasks);
-	}
+	if (++tasks->nr_mapped % SWEEP_INTERVAL == 0)
+		sweep_exited(tasks);
 	while (process->has_maps) {
 		map_list list = maps_add(&tasks->maps, process->maps, &body, path, has_build_id);
 

@@ -51,6 +51,16 @@ static bool describe_name(struct recorder *recorder, u32 pid, u32 tid)
 	return task->comm[0];
 }
 
+/* Only once in a segment: processes that do not fit together would evict each other without end. */
+static bool refill_table(const struct mapper *mapper)
+{
+	struct tasks *tasks = mapper->recorder->loop->tasks;
+
+	return described_add(&mapper->recorder->described, SUBJECT_REFILL, mapper->pid) &&
+	       scan_mappings(tasks, NULL, mapper->pid, mapper->tid) &&
+	       task_get(tasks, mapper->pid, mapper->pid)->has_maps;
+}
+
 /* With @for_table, for scrubbing, the table must have them too, even if the segment does. */
 static bool describe_mappings(struct mapper *mapper, bool for_table)
 {
@@ -60,17 +70,13 @@ static bool describe_mappings(struct mapper *mapper, bool for_table)
 	u32 pid = mapper->pid;
 	struct task *process = task_get(tasks, pid, pid);
 
-	if (described_has(described, SUBJECT_MAPPINGS, pid) && (process->has_maps || !for_table))
-		return true;
+	if (described_has(described, SUBJECT_MAPPINGS, pid))
+		return process->has_maps || !for_table || refill_table(mapper);
 	if (described_has(described, SUBJECT_NO_MAPPINGS, pid))
 		return false;
 	if ((!process->has_maps || process->doubtful) &&
-	    scan_mappings(tasks, recorder, pid, mapper->tid)) {
-		bool is_too_large = for_table && !task_get(tasks, pid, pid)->has_maps;
-
-		described_set(described, SUBJECT_NO_MAPPINGS, pid, is_too_large);
-		return !is_too_large;
-	}
+	    scan_mappings(tasks, recorder, pid, mapper->tid))
+		return !for_table || task_get(tasks, pid, pid)->has_maps;
 	described_add(described, process->has_maps ? SUBJECT_MAPPINGS : SUBJECT_NO_MAPPINGS, pid);
 	if (process->has_maps)
 		maps_each(&tasks->maps, process->maps, repeat_mapping, mapper);

@@ -65,14 +65,16 @@ def test_a_word_that_is_no_caller_stays_on_the_device(guest, host):
 
 
 @pytest.mark.parametrize("mode", ["fp", "dwarf"])
-def test_a_process_too_large_for_the_table_is_read_once_and_counted(mote, host, tmp_path, mode):
-    ring = tmp_path / "ring"
-    mote("record", "-e", "cpu-clock:u", "-F", 499, "--call-graph", mode, "-m", "8M", "-o", ring,
-         build.program("many_maps"), 20000, 0, 300)
-    facts, weights = info(host, ring), stacks(host, ring)
-    assert share(weights, "burn") > 0.5 > share(weights, "main;burn")
-    assert facts["unnamed"] > 50 and not facts["wrapped"] and not facts["lost"]
-    assert host("dump", ring).stdout.count("MMAP2") < 10 * 20000
+@pytest.mark.parametrize("counts", [[20000], [6000, 6000]], ids=["alone", "together"])
+def test_mappings_that_exceed_the_table_are_counted_and_not_repeated(mote, host, tmp_path, mode,
+                                                                     counts):
+    ring, program = tmp_path / "ring", build.program("many_maps")
+    mote("record", "-e", "cpu-clock:u", "-F", 199, "--call-graph", mode, "-m", "8M", "-o", ring,
+         "sh", "-c", "".join(f"{program} {count} 0 500 & " for count in counts) + "wait")
+    facts = info(host, ring)
+    assert facts["unnamed"] and not facts["wrapped"] and not facts["lost"]
+    assert share(stacks(host, ring), "burn") > 0.5
+    assert host("dump", ring).stdout.count("MMAP2") < 5 * sum(counts)
 
 
 @pytest.mark.parametrize("has_index", [False, True])

@@ -129,6 +129,33 @@ static void churn_evicts_others_before_a_busy_task(void **state)
 	}
 }
 
+static void mapping_a_page_again_evicts_nobody(void **state)
+{
+	do_exec(1, 11);
+	do_mmap(1, 0, 21);
+	do_exec(2, 12);
+	do_mmap(2, 0, 21);
+	for (int i = 0; i < 1000; i++)
+		do_mmap(2, 1 + i % 2, 22);
+	assert_true(check(1) && check(2));
+}
+
+static void a_thread_keeps_the_mappings_of_its_exited_leader(void **state)
+{
+	do_exec(1, 11);
+	do_mmap(1, 0, 21);
+	observe(PERF_RECORD_FORK, 0, &(struct task_body){ 1, 1, 2, 1 }, sizeof(struct task_body));
+	do_task(PERF_RECORD_EXIT, 1, 1);
+	do_exec(3, 13);
+	do_mmap(3, 0, 23);
+	do_task(PERF_RECORD_EXIT, 3, 1);
+	do_exec(4, 14);
+	for (int i = 0; i < 5000; i++)
+		do_mmap(4, 0, 24);
+	assert_true(check(1));
+	assert_false(check(3));
+}
+
 /* The tables are read-only past the part that such a load needs. */
 static void short_lived_processes_leave_the_far_pages_alone(void **state)
 {
@@ -161,6 +188,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(an_exited_child_keeps_what_it_had, make_table),
 		cmocka_unit_test_setup(churn_evicts_others_before_a_busy_task, make_table),
+		cmocka_unit_test_setup(mapping_a_page_again_evicts_nobody, make_table),
+		cmocka_unit_test_setup(a_thread_keeps_the_mappings_of_its_exited_leader,
+				       make_table),
 		cmocka_unit_test(short_lived_processes_leave_the_far_pages_alone),
 	};
 
