@@ -1,8 +1,11 @@
 """mote-host summary -o, driven in a browser."""
 
+import struct
+
 import pytest
 from selenium.webdriver import Keys
 
+import synthetic as s
 from browser_page import SCRIPT, TASK, Page, distinct_stacks, profile
 from recordings import wait_until
 from synthetic import LOSS, comm, note, preamble, profile_event, sample
@@ -73,6 +76,35 @@ def test_recording_without_vitals(host, browser, tmp_path):
     drag(page, 0.7, 0.95)
     assert "two" in page.texts(".frame") and "one" not in page.texts(".frame")
     page.assert_only_text_was_shown()
+
+
+def test_frames_are_as_wide_as_their_periods(host, browser, tmp_path):
+    def weighted(time, tid, period):
+        return s.record(9, s.USER_MODE,
+                        struct.pack("<QQIIQQQ", s.PROFILE, 1, tid, tid, s.ns(time), 0, period))
+
+    has_period = 0x100
+    ring = write_records(
+        tmp_path / "ring", preamble(1),
+        s.event(1, s.PROFILE, "cycles", 0, 0, 1, s.IP | has_period, flags=1),
+        comm(1, 7, "often"), comm(1, 8, "long"),
+        *(weighted(2 + i, 7, 100) for i in range(9)), weighted(11, 8, 2700))
+    host("summary", "-o", tmp_path / "page.html", ring)
+    page = Page(browser, tmp_path / "page.html")
+    widths = [page.one(".frame", name).rect["width"] for name in ("long", "often")]
+    assert widths[0] / widths[1] == pytest.approx(3, rel=0.05)
+    assert "10 samples" in page.text("#flames-title")
+
+
+def test_a_reboot_is_no_change_of_memory(host, browser, tmp_path):
+    def leaking(boot):
+        boot.process("leaker", 300, anon=(10 + 20 * (boot.share > 0.5)) * MIB)
+
+    ring = write(tmp_path / "ring", Boot(leaking, length=DAY, readings=24),
+                 Boot(leaking, 1, DAY, 24, 2, 1.5 * DAY))
+    host("summary", "-o", tmp_path / "page.html", ring)
+    cells = Page(browser, tmp_path / "page.html").texts("#processes td")
+    assert cells[cells.index("leaker") + 3] == "+40M"
 
 
 def test_size_is_bounded_and_no_sample_is_lost(host, browser, tmp_path):

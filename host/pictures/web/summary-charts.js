@@ -117,9 +117,8 @@ function dragToPick(onPeriod) {
 function newCharts(onPeriod) {
 	if (!data.points.length) {
 		const width = (data.last - data.first) / data.flames.bins.length;
-		const sum = (bin) => bin.reduce((total, value, i) => total + (i % 2) * value, 0);
 		data.points = data.flames.bins.map((bin, i) => [data.first + (i + 1) * width, width, 0]);
-		data.charts = { samples: { suffix: "/s", values: data.flames.bins.map((bin) => sum(bin) / width * 1000) } };
+		data.charts = { samples: { suffix: "/s", values: data.flames.samples.map((count) => count / width * 1000) } };
 	}
 	// All boxes must be in the grid before any chart measures its own.
 	return Object.entries(data.charts).map(([label, chart]) => newChart(label, chart, onPeriod))

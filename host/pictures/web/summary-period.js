@@ -8,6 +8,13 @@ function tableRow(tag, texts) {
 	return row;
 }
 
+// A reboot gives all memory back, which is no change of the program's.
+function changeOf(anon, picked) {
+	const known = picked.filter((i) => (anon[i] ?? null) !== null);
+	return known.slice(1).reduce((sum, i, before) => (
+		sum + (data.points[i][2] === data.points[known[before]][2] ? anon[i] - anon[known[before]] : 0)), 0);
+}
+
 // A point stands for the time before it.
 function showProcesses({ from, to }) {
 	const picked = [...data.points.keys()].filter((i) => (
@@ -20,7 +27,7 @@ function showProcesses({ from, to }) {
 			isThere: sizes.length || picked.some((i) => (cpu[i] ?? null) !== null),
 			cpu: picked.reduce((sum, i) => sum + (cpu[i] ?? 0) * data.points[i][1], 0) / time,
 			peak: Math.max(0, ...sizes),
-			change: sizes.length ? sizes.at(-1) - sizes[0] : 0,
+			change: changeOf(anon, picked),
 		};
 	}).filter((row) => row.isThere);
 	const largest = [...rows].sort((a, b) => b.peak - a.peak).slice(0, PROCESSES_SHOWN / 3);
@@ -48,12 +55,16 @@ function showLog({ from, to }) {
 
 const flameNodes = readTree(data.flames.tree);
 
-// Gives each node the samples, with its children's, of the bins that the period touches.
-function weighFlames({ from, to }) {
-	const { bins } = data.flames, binOf = (place) => (place - data.first) / (data.last - data.first) * bins.length;
+function touchedBins(bins, { from, to }) {
+	const binOf = (place) => (place - data.first) / (data.last - data.first) * bins.length;
+	return bins.slice(Math.floor(binOf(from)), Math.ceil(binOf(to)));
+}
+
+// Gives each node its weight in the period, with its children's.
+function weighFlames(view) {
 	for (const node of flameNodes)
 		node.weight = 0;
-	for (const bin of bins.slice(Math.floor(binOf(from)), Math.ceil(binOf(to))))
+	for (const bin of touchedBins(data.flames.bins, view))
 		for (let i = 0; i < bin.length; i += 2)
 			flameNodes[bin[i]].weight += bin[i + 1];
 	for (const node of flameNodes.slice(1).reverse())
@@ -61,11 +72,11 @@ function weighFlames({ from, to }) {
 }
 
 const describeFrame = (node) => (
-	[node.func.name, node.func.file, `${percent(node.weight / flameNodes[0].weight)} of the period's samples`]);
+	[node.func.name, node.func.file, `${percent(node.weight / flameNodes[0].weight)} of the period`]);
 
 function showFlames(view) {
 	weighFlames(view);
-	const total = flameNodes[0].weight;
+	const total = touchedBins(data.flames.samples, view).reduce((sum, count) => sum + count, 0);
 	$("flames-title").textContent = total ?
 		`${data.flames.event}: ${formatCount(total)} samples. Click a frame to zoom, or use the arrows and Enter.` :
 		"No samples in this period";

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The tree of stacks, with the samples of each node in each bin, so the page can sum any period. */
+/* The tree of stacks, with the weight of each node in each bin, so the page can sum any period. */
 #include <string.h>
 
 #include "host/pictures/flames.h"
@@ -10,10 +10,10 @@
 #define TREE_SIZE_MAX 1000000
 #define CELLS_MAX     120000
 
-/* The samples that end at one node, in one bin. */
+/* The summed periods of the samples that end at one node, in one bin. */
 struct cell {
 	u32 bin, node;
-	u64 samples;
+	u64 weight;
 };
 
 struct gathering {
@@ -38,7 +38,7 @@ static int take_occurrence(void *context, const struct occurrence *occurrence)
 				  &(struct profile_entry){ occurrence_stack(occurrence),
 							   occurrence->task->comm, .cpu = bin,
 							   .samples = occurrence->count,
-							   .period = occurrence->count });
+							   .period = occurrence->period });
 	return 0;
 }
 
@@ -81,19 +81,19 @@ static void fill_cells(GArray *cells, const struct flames *flames)
 		const struct profile_entry *entry =
 			g_array_index(flames->paths, struct flame_path, i).entry;
 
-		all[i] = (struct cell){ entry->cpu, ends[i], entry->samples };
+		all[i] = (struct cell){ entry->cpu, ends[i], entry->period };
 	}
 	g_array_sort(cells, by_bin);
 	for (guint i = 0; i < cells->len; i++) {
 		if (count && !by_bin(&all[count - 1], &all[i]))
-			all[count - 1].samples += all[i].samples;
+			all[count - 1].weight += all[i].weight;
 		else
 			all[count++] = all[i];
 	}
 	g_array_set_size(cells, count);
 }
 
-/* A bin is pairs of a node and its samples. */
+/* A bin is pairs of a node and its weight. */
 static json_t *bins_of(const GArray *cells)
 {
 	json_t *bins = json_array();
@@ -105,9 +105,24 @@ static json_t *bins_of(const GArray *cells)
 		json_t *bin = json_array_get(bins, cell->bin);
 
 		json_array_append_new(bin, json_integer(cell->node));
-		json_array_append_new(bin, json_integer((json_int_t)cell->samples));
+		json_array_append_new(bin, json_integer((json_int_t)cell->weight));
 	}
 	return bins;
+}
+
+static json_t *samples_by_bin(const struct profile_event *event)
+{
+	json_int_t samples[PAGE_BINS] = {};
+	json_t *list = json_array();
+
+	for (guint i = 0; i < event->entries->len; i++) {
+		const struct profile_entry *entry = event->entries->pdata[i];
+
+		samples[entry->cpu] += (json_int_t)entry->samples;
+	}
+	for (u32 bin = 0; bin < PAGE_BINS; bin++)
+		json_array_append_new(list, json_integer(samples[bin]));
+	return list;
 }
 
 static json_t *describe(const struct profile_event *event)
@@ -124,8 +139,9 @@ static json_t *describe(const struct profile_event *event)
 		room /= 2;
 	} while (cells->len > CELLS_MAX);
 	folding = flames_describe_folding(&flames);
-	described = json_pack("{ss? ss? so so}", "event", event->name, "folding", folding, "tree",
-			      flames_as_json(&flames), "bins", bins_of(cells));
+	described = json_pack("{ss? ss? so so so}", "event", event->name, "folding", folding,
+			      "tree", flames_as_json(&flames), "bins", bins_of(cells), "samples",
+			      samples_by_bin(event));
 	flames_clear(&flames);
 	return described;
 }
