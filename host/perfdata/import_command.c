@@ -30,7 +30,7 @@ static int import_from(FILE *in, const char *name, char **inputs)
 			    name);
 	/* Like perf's file and a device's ring, it may hold other people's stacks. */
 	umask(S_IRWXG | S_IRWXO);
-	out = outfile_open(output, inputs);
+	out = outfile_open_recording(output, inputs);
 	if (!out)
 		return -EIO;
 	error = outfile_close(out, perfdata_import(in, name, out, &totals));

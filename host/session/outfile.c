@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/block/block.h"
 #include "core/lib/message.h"
 
 static const char *name;
@@ -67,7 +68,18 @@ static FILE *open_draft(const char *path, mode_t mode)
 	return fd < 0 ? NULL : fdopen(fd, "w+");
 }
 
-FILE *outfile_open(const char *path, char *const *inputs)
+static bool is_recording(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	u8 start[sizeof(u32)];
+	bool has_start = file && fread(start, sizeof(start), 1, file);
+
+	if (file)
+		fclose(file);
+	return has_start && load_le(start, sizeof(start)) == BLOCK_SYNC;
+}
+
+static FILE *open_output(const char *path, char *const *inputs, bool spares_recording)
 {
 	struct stat status;
 	FILE *file;
@@ -84,6 +96,10 @@ FILE *outfile_open(const char *path, char *const *inputs)
 	} else if (S_ISBLK(status.st_mode)) {
 		fail(EEXIST, "'%s' is a block device\ngive -o a file", path);
 		return NULL;
+	} else if (S_ISREG(status.st_mode) && spares_recording && is_recording(path)) {
+		/* The output's name was forgotten, as in "-o ring.*". */
+		fail(EEXIST, "'%s' is a recording, and would be lost\ngive -o another name", path);
+		return NULL;
 	} else if (S_ISREG(status.st_mode)) {
 		file = access(path, W_OK) ? NULL : open_draft(path, status.st_mode & ACCESSPERMS);
 	} else {
@@ -92,6 +108,16 @@ FILE *outfile_open(const char *path, char *const *inputs)
 	if (!file)
 		fail(errno, "cannot create '%s': %m", path);
 	return file;
+}
+
+FILE *outfile_open(const char *path, char *const *inputs)
+{
+	return open_output(path, inputs, true);
+}
+
+FILE *outfile_open_recording(const char *path, char *const *inputs)
+{
+	return open_output(path, inputs, false);
 }
 
 /* A link cannot replace a file, so this takes two steps. Returns false with errno set. */

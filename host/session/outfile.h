@@ -10,8 +10,13 @@
 
 #include <stdio.h>
 
-/* Refuses a @path that is one of @inputs, which ends with NULL. Returns NULL after a message. */
+/*
+ * Refuses a @path that is a recording, or one of @inputs, which ends with NULL. Returns NULL after
+ * a message.
+ */
 FILE *outfile_open(const char *path, char *const *inputs);
+/* The same for a new recording, which may replace an older one. */
+FILE *outfile_open_recording(const char *path, char *const *inputs);
 
 /*
  * Puts the file in place, or discards it if @error is negative. Write errors are found and reported

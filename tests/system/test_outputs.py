@@ -80,6 +80,16 @@ def test_a_difference_is_drawn_even_if_its_table_is_not_read(host, inputs, outpu
 
 
 @pytest.mark.parametrize("command", WRITERS)
+def test_only_a_recording_replaces_a_recording(host, inputs, output, command):
+    recording = (inputs / "device").read_bytes()
+    output.write_bytes(recording)
+    result = host(*command.split(), "-o", output, cwd=inputs, check=False)
+    is_spared = not command.startswith("import")
+    assert (output.read_bytes() == recording) == ("is a recording" in result.stderr) == is_spared
+    assert result.status == is_spared
+
+
+@pytest.mark.parametrize("command", WRITERS)
 def test_no_room(host, inputs, output, command):
     result = host(*command.split(), "-o", output, cwd=inputs, check=False,
                   preexec_fn=limited(resource.RLIMIT_FSIZE, 20))
