@@ -2,9 +2,11 @@
 /* mote start: a recorder in the background, as the config file describes it. */
 #include "cmd/commands.h"
 #include "cmd/common/daemon.h"
-#include "cmd/common/keep.h"
 #include "cmd/common/on_incident.h"
+#include "cmd/common/recording.h"
+#include "cmd/common/triggers.h"
 #include "core/lib/message.h"
+#include "drivers/plan.h"
 
 static const char *path = DEFAULT_CONFIG;
 static bool only_check, in_foreground;
@@ -19,8 +21,12 @@ static const struct option_entry options[] = {
 
 static int check(void)
 {
-	int error = daemon_check_config() ?: IS_ENABLED(CONFIG_LOGBOOK) ? keep_check() : 0;
+	int error = daemon_check_config();
 
+	plan.recording = true;
+	error = error ?: recording_check();
+	if (IS_ENABLED(CONFIG_TRIGGERS) && !error)
+		error = triggers_check();
 	if (IS_ENABLED(CONFIG_ON_INCIDENT) && !error)
 		error = on_incident_check();
 	if (!error && daemon_config.path != path)

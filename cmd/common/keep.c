@@ -8,12 +8,24 @@
 #include "cmd/common/recording.h"
 #include "core/codec/codec.h"
 #include "core/lib/message.h"
+#include "core/lib/scan.h"
 #include "drivers/plan.h"
 #include "drivers/sink/sinks.h"
 
 #define SHORTEST_KEEP (10 * NSEC_PER_SEC)
 #define LONGEST_KEEP  (3660 * 86400 * NSEC_PER_SEC)
 #define DESCRIBED_MAX 16384
+
+/* A bare 30 would be seconds as in other options, and is meant as days. */
+int keep_set_time(const char *text)
+{
+	if (!parse_time(text, 0, &plan.keep) || plan.keep < SHORTEST_KEEP ||
+	    plan.keep > LONGEST_KEEP)
+		return misuse(
+			"bad value '%s' for --keep\ngive from 10s to 3660d with its unit, as in 30d",
+			text);
+	return 0;
+}
 
 int keep_set_detail(const char *where)
 {
@@ -31,8 +43,6 @@ int keep_check(void)
 			       0;
 	if (!sink_settings.path)
 		return misuse("--keep needs a ring\nadd -o");
-	if (plan.keep < SHORTEST_KEEP || plan.keep > LONGEST_KEEP)
-		return misuse("--keep is out of range\ngive from 10s to 3660d, with its unit");
 	sink_settings.keep = plan.keep;
 	sink_settings.logbook_bytes = budget_least_bytes(plan.keep);
 	sink_settings.detail_in_ram = plan.detail_in_ram;

@@ -5,7 +5,7 @@
 #include "core/lib/option.h"
 #include "core/recorder/logbook.h"
 
-option_fn keep_set_detail;
+option_fn keep_set_time, keep_set_detail;
 
 /* Refuses a --keep that the sink or its size cannot hold, before anything is touched. */
 int keep_check(void);

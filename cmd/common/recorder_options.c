@@ -23,7 +23,7 @@ static int want_kmsg(const char *unused)
 const struct option_entry recorder_options[] = {
 	OPTION(TIME, "", "flush", "TIME", &pipeline.loop.flush_time,
 	       "write this often (default 1s, and longer with --keep)"),
-	OPTION_IF(LOGBOOK, TIME, NEWER, "keep", "TIME", &plan.keep,
+	OPTION_IF(LOGBOOK, CALL, NEWER, "keep", "TIME", keep_set_time,
 		  "thin what is old, so that the ring reaches back this far"),
 	OPTION_IF(LOGBOOK, CALL, NEWER, "detail", "WHERE", keep_set_detail,
 		  "ring, or ram to store only the logbook and incidents"),

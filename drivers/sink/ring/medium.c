@@ -104,7 +104,7 @@ static const char *open_cure(const struct medium *medium, const char *file, int 
 	if (medium_is_flash(medium) && error == EACCES && !access(file, R_OK | W_OK))
 		return "\nit is read-only: name no /dev/mtdNro, and a partition that is not marked "
 		       "'read-only' and has whole erase blocks";
-	return error == ENOENT ? "\ncheck the path; a new ring's folder must exist" : "";
+	return error == ENOENT ? "\ncheck the path; its folder must exist" : "";
 }
 
 int medium_open(struct medium *medium, const char *path, int flags, u64 size)
