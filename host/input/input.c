@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/block/position.h"
 #include "core/lib/message.h"
 #include "host/input/assembly.h"
 #include "host/input/pieces.h"
@@ -10,6 +11,7 @@
 #define READ_SIZE	   (64 * KIB)
 #define PERF_MAGIC	   "PERFILE2"
 #define PERF_MAGIC_SWAPPED "2ELIFREP"
+#define HEAD_RING_SIZE_AT  8
 
 struct container {
 	struct input input;
@@ -21,6 +23,7 @@ struct container {
 	GArray *recordings;
 	struct scanner *scanner;
 	struct log log;
+	u64 ring_size; /* from the head of a slot, which only the ring itself has */
 	char start[sizeof(PERF_MAGIC)];
 };
 
@@ -32,6 +35,10 @@ static void keep(void *context, const struct found *found)
 	copy.payload = (const u8 *)g_string_chunk_insert_len(
 		container->payloads, (const char *)found->payload, found->header.size);
 	g_array_append_val(container->log.blocks, copy);
+	if (block_tier(found->header.flags) == BLOCK_RING_STATE &&
+	    found->header.sequence == RING_SLOT_HEAD &&
+	    found->header.size >= HEAD_RING_SIZE_AT + sizeof(u64))
+		container->ring_size = load_le(found->payload + HEAD_RING_SIZE_AT, sizeof(u64));
 }
 
 static struct container *container_new(const char *name)
@@ -88,11 +95,27 @@ static int refuse_empty(const struct container *container, const struct scan_sum
 	return fail(EINVAL, "'%s' is %s", name, summary->size ? "not a mote recording" : "empty");
 }
 
+/* Tiers lie one after the other, so what is left may look whole. A broken piece is sent again. */
+static bool is_cut_short(const struct container *container, const struct scan_summary *summary)
+{
+	const struct block_header *last = &summary->tail.bad_header;
+
+	if (container->ring_size)
+		return summary->size < container->ring_size;
+	return container->log.has_tiers && !container->log.has_pieces && last->sync &&
+	       summary->tail.size < block_size(last);
+}
+
 static int assemble(struct container *container, const struct scan_summary *summary)
 {
 	if (summary->newer_version)
 		return refuse_version(container->name, summary->newer_version);
 	log_order(&container->log, summary);
+	container->input.is_cut_short = is_cut_short(container, summary);
+	if (container->input.is_cut_short)
+		say("'%s' is cut short, so any part of its time may be missing\n"
+		    "copy the ring again",
+		    container->name);
 	if (!container->log.blocks->len)
 		return refuse_empty(container, summary);
 

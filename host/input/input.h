@@ -63,6 +63,7 @@ struct input {
 	u64 size;				  /* of the file */
 	const struct input_recording *recordings; /* oldest first */
 	size_t nr_recordings;			  /* at least 1 */
+	bool is_cut_short; /* it is only the start of a ring with tiers, or of a copy */
 };
 
 /*

@@ -24,13 +24,20 @@ static void add_old_panics(json_t *notices, const GArray *strays)
 static json_t *notices_of(const struct evidence *evidence, const struct findings *findings)
 {
 	const struct vitals_series *vitals = evidence->vitals;
+	bool is_cut_short = evidence->chronicle.input->is_cut_short;
 	json_t *notices = json_array();
 
+	if (is_cut_short)
+		json_array_append_new(
+			notices, json_string("the file is cut short, so findings may be missing"));
 	if (!vitals->readings->len)
 		json_array_append_new(
 			notices,
-			json_string(
-				"it holds no vitals, so growth, CPU time and free space were not looked at; record with --vitals"));
+			json_sprintf(
+				"it holds no vitals, so growth, CPU time and free space were not looked at%s",
+				is_cut_short || evidence->damaged_bytes ?
+					"" :
+					"; record with --vitals"));
 	if (vitals->nr_unreadable)
 		json_array_append_new(notices,
 				      json_sprintf("%s of vitals could not be read",
@@ -47,8 +54,9 @@ static json_t *notices_of(const struct evidence *evidence, const struct findings
 				as_count(evidence->lines_left_out, "line").text));
 	add_old_panics(notices, evidence->chronicle.ends.strays);
 	if (evidence->damaged_bytes)
-		json_array_append_new(notices, json_sprintf("damage has made %s unreadable",
-							    as_size(evidence->damaged_bytes).text));
+		json_array_append_new(notices,
+				      json_sprintf("damage has made at least %s unreadable",
+						   as_size(evidence->damaged_bytes).text));
 	if (findings->left_out)
 		json_array_append_new(
 			notices, json_sprintf("there was no room for %s",

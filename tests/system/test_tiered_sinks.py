@@ -48,6 +48,23 @@ def test_keep_needs_a_ring(mote, output):
     assert result.status == 2 and "needs a ring" in result.stderr and not result.data
 
 
+def test_a_keep_needs_its_unit(mote, tmp_path):
+    result = mote(*RECORD, "--keep", 30, "-o", tmp_path / "ring", "--", "true", check=False)
+    assert result.status == 2 and "30d" in result.stderr
+
+
+@pytest.mark.parametrize("copier", ["cp", "send"])
+def test_a_copy_that_broke_off_does_not_pass_for_whole(mote, host, hot, tmp_path, copier):
+    ring, copy = tmp_path / "ring", tmp_path / "copy"
+    mote(*RECORD, *KEEP, "-o", ring, "--size", "512K", "--", hot, 100)
+    whole = ring.read_bytes() if copier == "cp" else mote("send", ring).data
+    for content, is_cut in (whole, False), (whole[:-1], True):
+        copy.write_bytes(content)
+        notices = str(host("summary", "--json", copy).json()["notices"])
+        assert ("cut short" in host("report", copy).stderr) == ("cut short" in notices) == is_cut
+        assert ("record with --vitals" in notices) != is_cut
+
+
 def test_send_gives_all_tiers(mote, host, hot, tmp_path):
     ring = tmp_path / "ring"
     for _ in range(2):
