@@ -14,7 +14,7 @@
 /*
  * Before Linux 5.19 a thread's end looks like a process's, and only the last of a process tells
  * that there were several. So ends are held back this long, in case they turn out to be its
- * threads.
+ * threads. Those on other CPUs may even report after the last.
  */
 #define HOLD_TIME NSEC_PER_SEC
 #define MAX_HELD  256
@@ -63,19 +63,24 @@ static void release_one(void)
 		exit_tally_add(&tally, &thread->exit);
 }
 
-static void hold(const struct thread_exit *thread)
+/* Two runs of one program look alike, so a thread may pair with both. Its own id decides. */
+static void pair(struct thread_exit *thread, const struct thread_exit *last)
+{
+	if (last->ends_group && !thread->ends_group && thread->tgid != thread->exit.pid &&
+	    thread->exit.ppid == last->exit.ppid && thread->exit.status == last->exit.status &&
+	    thread->peak_size == last->peak_size)
+		thread->tgid = last->tgid;
+}
+
+static void hold(struct thread_exit thread)
 {
 	if (end_held - first_held == MAX_HELD)
 		release_one();
-	for (u32 i = first_held; thread->ends_group && i != end_held; i++) {
-		struct thread_exit *other = &held[i % MAX_HELD];
-
-		if (!other->tgid && other->exit.ppid == thread->exit.ppid &&
-		    other->exit.status == thread->exit.status &&
-		    other->peak_size == thread->peak_size)
-			other->tgid = thread->tgid;
+	for (u32 i = first_held; i != end_held; i++) {
+		pair(&held[i % MAX_HELD], &thread);
+		pair(&thread, &held[i % MAX_HELD]);
 	}
-	held[end_held++ % MAX_HELD] = *thread;
+	held[end_held++ % MAX_HELD] = thread;
 }
 
 /* A process's status is that of its first thread. The kernel's own threads have no memory. */
@@ -87,7 +92,7 @@ static void take(const struct thread_exit *thread)
 		if (thread->tgid == thread->exit.pid)
 			exit_tally_add(&tally, &thread->exit);
 	} else if (thread->exit.status) {
-		hold(thread);
+		hold(*thread);
 	}
 }
 
