@@ -30,6 +30,11 @@ def info(host, path, *options, **more):
     return host("info", "--json", *options, path, **more).json()
 
 
+def has_recording(host, path):
+    """A new ring has none until its first flush, and every view refuses it."""
+    return not host("info", path, check=False).status
+
+
 def samples_so_far(host, path):
     result = host("info", "--json", path, check=False)
     return 0 if result.status else result.json()["samples"]

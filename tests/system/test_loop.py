@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from recordings import background, info, samples_so_far, share, stacks, wait_until
+from recordings import background, has_recording, info, samples_so_far, share, stacks, wait_until
 
 CPU1 = "/sys/devices/system/cpu/cpu1/online"
 RING = "/data/loop.ring"
@@ -50,6 +50,7 @@ def test_flushes_and_commands_go_on_during_a_pass_over_kallsyms(guest, host, sta
     wait_for_a_pass(guest)
     guest.run("hot 300; mote mark meanwhile")
     assert "lost: 0" in guest.run("mote status").lines
+    wait_until(lambda: has_recording(host, guest.get(RING)))
     wait_until(lambda: "meanwhile" in host("script", guest.get(RING)).stdout)
     assert share(stacks(host, guest.get(RING), "--sysroot", guest.sysroot), "hot_leaf") > 0
 
@@ -90,6 +91,7 @@ def test_a_clock_that_is_set_back_does_not_stall_it(guest, host, start):
     try:
         guest.run("cp /usr/bin/hot before; cp before after; ./before 200; date -s 2001-01-01;"
                   "./after 200")
+        wait_until(lambda: samples_so_far(host, guest.get(RING)))
         wait_until(lambda: share(stacks(host, guest.get(RING)), "after") > 0, every=0.5)
         assert ", 0 lost" in guest.run("mote stop").stdout
     finally:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from recordings import (background, has_wrapped, info, samples_so_far, share, stacks, states,
-                        wait_until)
+from recordings import (background, has_recording, has_wrapped, info, samples_so_far, share,
+                        stacks, states, wait_until)
 from rig import build
 
 CHAIN = "main;hot_outer;hot_middle;hot_leaf"
@@ -174,7 +174,7 @@ def test_nothing_is_written_while_nothing_happens(mote, host, ring):
                 wait_until(lambda: states(recorder.pid) == {"S"})
             return ring.stat().st_mtime_ns == before
 
-        wait_until(lambda: host("info", ring, check=False).status == 0)
+        wait_until(lambda: has_recording(host, ring))
         wait_until(is_still)
         assert recorder.poll() is None
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from crashing import RING, SHIPPED, crash, crashes, functions, install
-from recordings import info, wait_until
+from recordings import has_recording, info, wait_until
 from rig.process import ROOT
 
 pytestmark = pytest.mark.guests("mips:router")
@@ -33,6 +33,7 @@ def test_a_crash_the_log_and_vitals_outlast_a_power_cut(boot, host):
     symbols = install(guest)
     guest.run("echo a kernel line >/dev/kmsg; mote mark door opened")
     crash(guest, "fatal segv", "fatal handler")
+    wait_until(lambda: has_recording(host, guest.get(RING)), every=1)
     wait_until(lambda: len(crashes(host, guest.get(RING))) == 2, every=1)
     guest.run("sync")
     guest.power_cycle()
