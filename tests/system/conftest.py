@@ -131,6 +131,15 @@ def boot(machine, tmp_path_factory):
         each.kill()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_tracefs_is_mounted_here():
+    """As root, mote mounts it for any command that names or lists a tracepoint."""
+    mounts = Path("/proc/self/mounts")
+    before = mounts.read_text().count(" tracefs ")
+    yield
+    assert mounts.read_text().count(" tracefs ") <= before, "move that test into a guest"
+
+
 @pytest.fixture(scope="session")
 def mote():
     """The device program, built for this machine. Trace only the test's own children with it."""

@@ -74,4 +74,5 @@ def test_without_the_right_it_says_so_and_records_the_rest(guest, host):
 def test_it_is_not_for_one_command_or_for_live_text(mote, tmp_path):
     said = mote("record", "-e", "cpu-clock:u", "--exits", "-o", tmp_path / "ring", "true").stderr
     assert "it is for the whole system" in said
-    assert "add -o" in mote("trace", "--exits", "true", check=False).stderr
+    live = mote("trace", "-e", "cpu-clock:u", "--exits", "true", check=False)
+    assert "add -o" in live.stderr

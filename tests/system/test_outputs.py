@@ -69,7 +69,7 @@ def test_a_closed_pipe_ends_quietly(host, inputs, command):
         assert ended.returncode == -signal.SIGPIPE and usual.startswith(ended.stderr.decode())
 
 
-@pytest.mark.parametrize("command", ["--help", "list", "trace -e cpu-clock:u sleep 0.1"])
+@pytest.mark.parametrize("command", ["--help", "list software", "trace -e cpu-clock:u sleep 0.1"])
 def test_the_device_is_quiet_too(mote, inputs, command):
     assert b"pipe" not in without_reader(inputs, mote, *command.split()).stderr
 
