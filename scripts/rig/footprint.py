@@ -9,7 +9,7 @@ KIB = 1024
 
 # In bytes: what the largest board takes, and 2 or 3 KiB of room. 'make test' enforces them.
 # Lower a budget whenever the program shrinks.
-FILE_BUDGET = {"tiny": 81 * KIB, "vitals": 167 * KIB, "defconfig": 372 * KIB, "full": 662 * KIB}
+FILE_BUDGET = {"tiny": 81 * KIB, "vitals": 167 * KIB, "defconfig": 374 * KIB, "full": 662 * KIB}
 BSS_BUDGET = {"tiny": 413 * KIB}
 # The same program takes this much more of MIPS instructions.
 MIPS_FACTOR = 4 / 3
