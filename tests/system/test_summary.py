@@ -387,3 +387,13 @@ def test_real_leak(summary, mote, tmp_path, what, column):
     [found] = [each for each in summary(path=ring)["findings"] if each["task"] == "leak"]
     assert (found["kind"], found["reading"]) == ("growth", f"process[leak].{column}")
     assert found["rate"] == pytest.approx(20 * (256 * KIB if what == "memory" else 1), rel=0.25)
+
+
+@pytest.mark.parametrize("task, is_own_finding", [("hog", False), ("other", True)])
+def test_the_last_allocation_of_a_victim_is_part_of_its_kill(summary, task, is_own_finding):
+    def killing(boot):
+        if boot.at(0.5):
+            boot.log((3, KILLED), (4, f"{task}: page allocation failure: order:0, mode:0x140dca"))
+
+    assert brief(summary(Boot(killing))) == [("oom", "hog", 1)] + is_own_finding * [
+        ("log", task, 1)]

@@ -7,6 +7,9 @@
 #define HOLDERS 3
 /* How many readings before the kill its command shows. */
 #define LEAD_UP 60
+/* How long, and for how many lines of the log, a victim may still run. */
+#define DYING_TIME  (10 * NSEC_PER_SEC)
+#define DYING_LINES 300
 
 static const struct log_pattern patterns[] = {
 	{ "Killed process ",
@@ -92,6 +95,20 @@ struct kills {
 	u32 next;    /* the first reading that is not before the latest line */
 };
 
+/* The kernel stops trying for a victim, so the allocation that it was in may fail. */
+static void explain_last_allocation(const struct log_match *match, const char *task)
+{
+	g_autofree char *failure = g_strconcat(task, ": page allocation failure", NULL);
+	const struct log_line *kill = match->line;
+	size_t left = &g_array_index(match->log, struct log_line, match->log->len) - kill;
+
+	for (struct log_line *line = match->line;
+	     line < kill + min(left, DYING_LINES) && line->at.recording == kill->at.recording &&
+	     line->at.time - kill->at.time <= DYING_TIME;
+	     line++)
+		line->is_explained |= g_str_has_prefix(line->text, failure);
+}
+
 static void take(void *context, const struct log_match *match)
 {
 	struct findings *findings = match->findings;
@@ -104,6 +121,7 @@ static void take(void *context, const struct log_match *match)
 	match->line->is_explained = true;
 	if (!log_group(match, "anon"))
 		return;
+	explain_last_allocation(match, task);
 	finding.text = findings_printf(
 		findings, "%s was killed for lack of memory%s, holding %s", task,
 		log_group(match, "cgroup") ? " in its cgroup" : "",
