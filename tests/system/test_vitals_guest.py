@@ -324,7 +324,12 @@ def test_the_last_reading_has_all_of_a_command_that_ended_before_it(mote, host, 
     mote("record", "--vitals", "1h", "--no-samples", "-o", tmp_path / "ring", hot, "-c", 1, 300)
     vitals = host("vitals", "--json", tmp_path / "ring").json()
     assert len(vitals["readings"]) == 2
-    assert min(values(vitals, f"process[hot].{column}")[-1] for column in ("cpu", "children")) > 250
+    # The first reading may meet the child before it has taken its own name.
+    parents = {each["id"]: each["runs"][0][2] for each in vitals["series"]
+               if each["reading"] == "process[hot].parent"}
+    command, = (pid for pid, parent in parents.items() if parent not in parents)
+    for column in "cpu", "children":
+        assert values(vitals, f"process[hot].{column}", command)[-1] > 250
 
 
 @pytest.mark.parametrize("options, said", [
