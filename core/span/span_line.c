@@ -30,7 +30,7 @@ static bool read_counter(struct span_line *line, const char *name)
 	for (const char *bar = strchr(name, '|'); bar; bar = strchr(bar + 1, '|')) {
 		size_t length = number_length(bar + 1);
 
-		if (length && length < sizeof(line->value)) {
+		if (bar != name && length && length < sizeof(line->value)) {
 			memcpy(line->value, bar + 1, length);
 			return read_name(line, name, bar - name);
 		}
