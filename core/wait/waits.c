@@ -180,7 +180,8 @@ void waits_interrupt(struct waits *waits, struct wait_cpu *cpu, enum interrupt_l
 	const char *served = innermost_interrupt(cpu);
 	struct wait_task *task = served[0] ? wait_task_find(waits, cpu->current.tid) : NULL;
 
-	if (task && task->is_running) {
+	/* After a loss, two CPUs may both seem to run it. */
+	if (task && task->is_running && &waits->cpus[task->cpu] == cpu) {
 		count_interrupt(&task->active, served,
 				waits->now - max(cpu->interrupt_edge, task->active.since));
 		if (task->active.irq >= SAMPLE_EVERY * max(waits->min, NSEC_PER_MSEC))
