@@ -15,6 +15,13 @@ static void set_running(struct wait_task *task, u32 cpu)
 	task->flags = 0;
 }
 
+/* After a loss, two CPUs may both seem to run one task. */
+static bool runs_on(const struct waits *waits, const struct wait_task *task,
+		    const struct wait_cpu *cpu)
+{
+	return task && task->is_running && &waits->cpus[task->cpu] == cpu;
+}
+
 /* The task on @cpu. If it was not seen to get there, what it did before is not known. */
 static struct wait_task *current_task(struct waits *waits, struct wait_cpu *cpu)
 {
@@ -93,7 +100,7 @@ static void change_current(struct waits *waits, struct wait_cpu *cpu)
 {
 	struct wait_task *task = wait_task_find(waits, cpu->current.tid);
 
-	if (task && task->is_running && &waits->cpus[task->cpu] == cpu)
+	if (runs_on(waits, task, cpu))
 		leave(waits, task, STATE_GONE & ~STATE_PARKED);
 	cpu->since = waits->now;
 }
@@ -180,8 +187,7 @@ void waits_interrupt(struct waits *waits, struct wait_cpu *cpu, enum interrupt_l
 	const char *served = innermost_interrupt(cpu);
 	struct wait_task *task = served[0] ? wait_task_find(waits, cpu->current.tid) : NULL;
 
-	/* After a loss, two CPUs may both seem to run it. */
-	if (task && task->is_running && &waits->cpus[task->cpu] == cpu) {
+	if (runs_on(waits, task, cpu)) {
 		count_interrupt(&task->active, served,
 				waits->now - max(cpu->interrupt_edge, task->active.since));
 		if (task->active.irq >= SAMPLE_EVERY * max(waits->min, NSEC_PER_MSEC))
