@@ -30,20 +30,22 @@ def info(host, path, *options, **more):
     return host("info", "--json", *options, path, **more).json()
 
 
+def facts_so_far(host, path):
+    """Of a ring that is being written. Until its first flush there are none, and each is 0."""
+    result = host("info", "--json", path, check=False)
+    return Counter() if result.status else result.json()
+
+
 def has_recording(host, path):
-    """A new ring has none until its first flush, and every view refuses it."""
-    return not host("info", path, check=False).status
+    return bool(facts_so_far(host, path))
 
 
 def samples_so_far(host, path):
-    result = host("info", "--json", path, check=False)
-    return 0 if result.status else result.json()["samples"]
+    return facts_so_far(host, path)["samples"]
 
 
 def has_wrapped(host, path):
-    """Of a ring that is being written."""
-    result = host("info", "--json", path, check=False)
-    return not result.status and result.json()["wrapped"]
+    return facts_so_far(host, path)["wrapped"]
 
 
 def stacks(host, path, *options):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from recordings import background, info, samples_so_far, states, wait_until
+from recordings import background, facts_so_far, info, samples_so_far, states, wait_until
 from rig.process import ROOT
 
 RECORD = "record -e cpu-clock -F 99 --size 4M --before 100ms --after 50ms".split()
@@ -40,8 +40,8 @@ class Recorder:
         self.runner = int(children(process.pid)[0])
 
     def is_recording(self):
-        result = self.host("info", "--json", self.ring, check=False)
-        return not result.status and not result.json()["complete"]
+        facts = facts_so_far(self.host, self.ring)
+        return facts and not facts["complete"]
 
     def triggers(self):
         return sum(each["kind"] == "trigger" for each in info(self.host, self.ring)["moments"])

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from recordings import background, info, stacks, wait_until
+from recordings import background, facts_so_far, info, stacks, wait_until
 
 RATE = 10000
 RECORD = f"record --size 256K --keep 60s --vitals 1s -e cpu-clock -F {RATE} -g".split()
@@ -17,11 +17,6 @@ WINDOW = "--before 100ms --after 100ms".split()
 @pytest.fixture
 def programs(hot, tmp_path):
     return [shutil.copy(str(hot), tmp_path / name) for name in ("early", "late")]
-
-
-def facts_so_far(host, ring):
-    result = host("info", "--json", ring, check=False)
-    return Counter() if result.status else result.json()
 
 
 def by_task(host, ring, *options):
